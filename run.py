@@ -1,0 +1,59 @@
+"""Set up a private environment in .venv, if need be, and then do one job in it.
+
+python run.py lab [DIR]    open JupyterLab on your copy of the notebooks (in my-notebooks)
+python run.py test         run the tests; further arguments go to pytest
+python run.py refresh      rebuild the notebooks from their plain-text sources
+python run.py homework …   and `site DIR`: the same as the lfd-aides command
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = str(PROGRAMS / "python")
+EXTRAS = {"lab": "", "site": "", "homework": "[grading]", "test": "[test]", "refresh": "[test]"}
+
+
+def install(extras: str) -> None:
+    """Only when the requirements have changed, so that later starts need no network."""
+    wanted = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()
+    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
+    if stamp.exists():
+        return
+    print(f"Setting up {ENVIRONMENT}. This needs the network, once.", flush=True)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True)
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", f".{extras}"], cwd=ROOT):
+        sys.exit("The set-up failed; pip's reason is above. Run the command again to retry.")
+    stamp.touch()
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file must explain itself to an old Python
+        sys.exit("These notebooks need Python 3.11 or later. This is " + sys.version.split()[0])
+    job, *arguments = sys.argv[1:] or [""]
+    if job not in EXTRAS:
+        print(__doc__)
+        return 0 if job in ("-h", "--help") else 2
+    install(EXTRAS[job])
+    os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+    if job == "test":
+        return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments], cwd=ROOT)
+    if job == "refresh":
+        return subprocess.call([PYTHON, ROOT / "scripts" / "refresh_notebooks.py", *arguments])
+    if job == "lab" and arguments[:1] in ([], ["--"]):
+        arguments.insert(0, str(ROOT / "my-notebooks"))
+    command = [PYTHON, "-m", "lfd_aides", job, *arguments]
+    if os.name == "nt":
+        return subprocess.call(command)
+    os.execv(PYTHON, command)  # so that Ctrl-C reaches JupyterLab alone
+
+
+if __name__ == "__main__":
+    sys.exit(main())
