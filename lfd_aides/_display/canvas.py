@@ -1,0 +1,102 @@
+"""Paints a figure's states on one lasting matplotlib canvas, redrawing only what changes."""
+
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import matplotlib.figure
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from lfd_aides._display import layout, look
+from lfd_aides._display.figure import Figure, State, Unfinished
+
+# JupyterLab may deliver a slider's messages on another thread, and matplotlib's style is global.
+PAINTING = threading.RLock()
+
+_ENCODINGS: dict[str, dict[str, Any]] = {
+    # Five times quicker than PNG. With colors at full resolution, thin lines stay clean.
+    "jpeg": {"quality": 88, "subsampling": 0},
+    "png": {"optimize": True},
+    "webp": {"quality": 70, "method": 2},
+}
+
+
+@dataclass(frozen=True)
+class Frame:
+    image: Image.Image
+    sentence: str
+
+    def encode(self, format: str) -> bytes:
+        image = self.image
+        if format == "png":  # a palette makes it a third of the size
+            image = image.convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        output = io.BytesIO()
+        image.save(output, format, **_ENCODINGS[format])
+        return output.getvalue()
+
+
+class Canvas:
+    """`size` is in CSS pixels, and each of them is `density` real pixels wide."""
+
+    def __init__(
+        self, figure: Figure, size: tuple[int, int] | None = None, density: float = 1
+    ) -> None:
+        self.figure = figure
+        width, height = size or figure.size
+        with _style():
+            self.sheet = matplotlib.figure.Figure((width / 100, height / 100), dpi=100 * density)
+            self._agg = FigureCanvasAgg(self.sheet)
+            self.axes = layout.arrange(self.sheet, figure.panels)
+            self._agg.draw()
+        self._background = self._agg.copy_from_bbox(self.sheet.bbox)
+        self._fixed = {artist for ax in self.axes for artist in ax.get_children()}
+
+    def render(self, state: State) -> Frame:
+        with self.drawn(state) as (sentence, artists):
+            self._agg.restore_region(self._background)
+            renderer = self._agg.get_renderer()
+            spines = [spine for ax in self.axes if ax.axison for spine in ax.spines.values()]
+            for artist in sorted(spines + artists, key=lambda artist: artist.get_zorder()):
+                artist.draw(renderer)
+            pixels = self._agg.buffer_rgba()
+            image = Image.frombytes("RGBX", (pixels.shape[1], pixels.shape[0]), pixels)
+            return Frame(image, sentence)
+
+    @contextmanager
+    def drawn(self, state: State) -> Iterator[tuple[str, list[Artist]]]:
+        """The sentence and the artists of one state, which stay on the axes inside the block."""
+        with _style():
+            try:
+                try:
+                    sentence = self.figure.draw(*self.axes, **self.figure.values(state))
+                except Unfinished as reason:
+                    sentence = str(reason)
+                yield sentence, [artist for ax in self.axes for artist in self._added(ax)]
+            finally:
+                for ax in self.axes:
+                    for artist in self._added(ax):
+                        artist.remove()
+                    ax.containers.clear()
+                    ax.set_prop_cycle(None)
+
+    def release(self) -> None:
+        """Free the pixels now. A matplotlib figure is full of cycles, and is collected late."""
+        del self._background, self._fixed, self.axes
+        self.sheet.clear()
+        vars(self._agg).pop("renderer", None)
+
+    def _added(self, ax: Axes) -> list[Artist]:
+        return [artist for artist in ax.get_children() if artist not in self._fixed]
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    with PAINTING, matplotlib.rc_context(look.STYLE):
+        yield

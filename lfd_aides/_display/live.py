@@ -1,0 +1,169 @@
+"""A figure as live widgets: plain controls, one image whose bytes are swapped, and a sentence.
+
+Each change is drawn before its message is answered. The front end holds back a control's next
+message until then and keeps only the newest, so no backlog builds up during a drag.
+"""
+
+import asyncio
+import html
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import ipywidgets as widgets
+from IPython import get_ipython
+from IPython.display import display
+
+from lfd_aides._display import stored
+from lfd_aides._display.controls import Choice, Control
+from lfd_aides._display.figure import Figure, State
+from lfd_aides._display.pictures import Pictures
+
+pictures = Pictures()
+STOPS_AHEAD = 6  # how far past the handle to draw while the kernel is idle
+_IDLE_SECONDS = 0.06  # longer than the gap between two messages of one drag
+_MOST_LIVE = 60  # for front ends that do not say which cell is running
+
+_CSS = """<style>
+.lfd-figure .widget-readout {min-width: 7.5em; max-width: none; flex: none; text-align: left}
+.lfd-figure .slider-container {margin-left: 14px; margin-right: 14px}
+.lfd-figure .noUi-handle {border-color: #6B6B6B}
+.lfd-figure .widget-label {flex: none; text-align: left}
+.lfd-figure .widget-toggle-button {width: auto; padding: 0 0.8em; margin: 0 2px}
+.lfd-figure .widget-toggle-button.mod-active {font-weight: bold; text-decoration: underline}
+.lfd-figure .noUi-handle:focus {outline: 2px solid #56B4E9; outline-offset: 2px}
+.lfd-figure .widget-html-content p {margin: 0; font-size: 15px; line-height: 1.35}
+</style>"""
+
+
+class Live:
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        width, height = figure.size
+        self.controls = [_widget(control) for control in figure.controls]
+        if len(self.controls) != 2:  # the main control gets the full width, and the rest pair up
+            for main in self.controls[:1]:
+                main.layout.flex = "1 1 100%"
+        self.image = widgets.Image(format="jpeg", width=width * 2, height=height * 2)
+        self.image.layout = widgets.Layout(
+            width=f"{width}px", height="auto", max_width="100%", margin="0", flex="none"
+        )
+        # Room for the longest sentence, so that the page below does not jump.
+        self.sentence = widgets.HTML(layout={"min_height": "62px"})
+        row = widgets.HBox(self.controls, layout={"flex_flow": "row wrap"})
+        style = widgets.HTML(_CSS, layout={"display": "none"})
+        self.box = widgets.VBox(
+            [style, row, self.image, self.sentence], layout={"max_width": "904px"}
+        )
+        self.box.add_class("lfd-figure")
+
+        self.text = ""
+        self._changes = 0
+        self._refresh()
+        for number, widget in enumerate(self.controls):
+            widget.observe(lambda change, number=number: self._moved(number, change), "index")
+
+    @property
+    def state(self) -> State:
+        return tuple(widget.index for widget in self.controls)
+
+    def close(self) -> None:
+        self._changes += 1
+        pictures.forget(self.figure)
+        for widget in (*self.controls, *self.box.children, self.box):
+            for part in (widget.layout, getattr(widget, "style", None), widget):
+                if part is not None:
+                    part.close()
+        self.image.value = b""
+
+    def _refresh(self) -> None:
+        try:
+            self.image.value, self.text = pictures.get(self.figure, self.state)
+            self.image.layout.visibility = None
+            self.sentence.value = stored.paragraph(self.text)
+        except Exception as error:  # raised here, it would vanish into the browser's log
+            self.text = f"This setting could not be drawn. {type(error).__name__}: {error}"
+            self.image.layout.visibility = "hidden"  # the old picture would not match the controls
+            self.sentence.value = f'<p role="alert"><b>{html.escape(self.text)}</b></p>'
+
+    def _moved(self, number: int, change: Any) -> None:
+        self._changes += 1
+        self._refresh()
+        ahead = self._neighbors(number, 1 if change.new > change.old else -1)
+        self._when_idle(ahead, self._changes, _IDLE_SECONDS)
+
+    def _neighbors(self, number: int, direction: int) -> Iterator[State]:
+        """The states most likely to come next: onward, and a step or two back."""
+        state = self.state
+        steps = sorted(range(-(STOPS_AHEAD // 3), STOPS_AHEAD + 1), key=lambda n: max(n, -3 * n))
+        for step in steps:
+            index = state[number] + direction * step
+            near = (*state[:number], index, *state[number + 1 :])
+            if 0 <= index < len(self.controls[number].options) and not pictures.has(
+                self.figure, near
+            ):
+                yield near
+
+    def _when_idle(self, states: Iterator[State], changes: int, delay: float) -> None:
+        """Draw one of the states at a time, so that a new message never waits for more than one."""
+
+        def draw_next() -> None:
+            if changes != self._changes or (state := next(states, None)) is None:
+                return
+            with suppress(Exception):  # the error is shown if the student goes there
+                pictures.get(self.figure, state)
+            self._when_idle(states, changes, 0.005)
+
+        with suppress(RuntimeError):  # outside a kernel there is no event loop, and no idle time
+            asyncio.get_running_loop().call_later(delay, draw_next)
+
+
+def _widget(control: Control) -> Any:
+    kind = widgets.ToggleButtons if isinstance(control, Choice) else widgets.SelectionSlider
+    return kind(
+        options=control.texts,
+        index=control.index(control.default),
+        description=control.label,
+        style={"description_width": "initial"},
+        layout={"flex": "1 1 420px", "width": "auto", "margin": "2px 12px 2px 2px"},
+    )
+
+
+_shown: list[tuple[str | None, str | None, Live]] = []  # cell, run, and what that run showed
+
+
+def show(figure: Figure) -> None:
+    _close_replaced(*(place := _running_cell()), figure)
+    live = Live(figure)
+    _shown.append((*place, live))
+    # A saved copy of the notebook keeps the picture, for viewers that cannot show widgets.
+    output = stored.still(figure, bytes(live.image.value), "jpeg", live.text)
+    view = {"version_major": 2, "version_minor": 0, "model_id": live.box.model_id}
+    output["data"]["application/vnd.jupyter.widget-view+json"] = view
+    display(output["data"], metadata=output["metadata"], raw=True)
+
+
+def _running_cell() -> tuple[str | None, str | None]:
+    request = getattr(get_ipython(), "parent_header", None) or {}
+    return request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")
+
+
+def _close_replaced(cell: str | None, run: str | None, new: Figure) -> None:
+    """Widgets live until they are closed, even once a rerun has cleared them from the page."""
+    for entry in list(_shown):
+        old_cell, old_run, live = entry
+        if (cell and cell == old_cell and run != old_run) or len(_shown) >= _MOST_LIVE:
+            _shown.remove(entry)
+            live.close()
+            if live.figure is not new:
+                _drop_from_history(live.figure)
+
+
+def _drop_from_history(figure: Figure) -> None:
+    """IPython's `Out` would keep each replaced figure, and all of its data, for good."""
+    shell = get_ipython()
+    history = shell.user_ns.get("_oh", {}) if shell else {}
+    for number in [number for number, result in history.items() if result is figure]:
+        del history[number]
+        shell.user_ns.pop(f"_{number}", None)
+        shell.user_ns_hidden.pop(f"_{number}", None)

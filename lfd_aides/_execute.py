@@ -1,0 +1,47 @@
+"""Runs a notebook in a fresh kernel, with a function of our choice showing its figures."""
+
+import tempfile
+from pathlib import Path
+
+import nbformat
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient import NotebookClient
+
+
+class OwnKernel(AsyncKernelManager):
+    """A kernel of this very Python, whatever "python3" is registered to mean on the machine."""
+
+    def __init__(self, **options: object) -> None:
+        options |= {
+            "kernel_name": "python3",
+            "kernel_spec_manager": KernelSpecManager(kernel_dirs=[]),
+        }
+        super().__init__(**options)
+
+
+def figures_shown_by(function: str) -> str:
+    """Code that makes a kernel pass each figure to `function` in place of building widgets."""
+    return (
+        "get_ipython().display_formatter.ipython_display_formatter.for_type_by_name("
+        f"'lfd_aides._display.figure', 'Figure', {function})"
+    )
+
+
+def execute(notebook: nbformat.NotebookNode, prelude: str, folder: Path | None = None) -> None:
+    """Fill in the notebook's outputs, after running `prelude`. An error in a cell is raised."""
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(prelude))
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            NotebookClient(
+                notebook,
+                kernel_manager_class=OwnKernel,
+                timeout=900,
+                record_timing=False,
+                store_widget_state=False,
+                coalesce_streams=True,
+                extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
+                resources={"metadata": {"path": str(folder or empty)}},
+            ).execute()
+    finally:
+        del notebook.cells[0]
