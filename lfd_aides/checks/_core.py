@@ -1,0 +1,240 @@
+"""What every check shares: calling the student's work safely, and saying what went wrong.
+
+A check is a function `(rng, answer, ...)` under `@check`. It tries the answer on data drawn from
+`rng`, and raises `Mistake` at the first thing that it can name. It hints, and never shows the
+answer.
+"""
+
+import copy
+import hashlib
+import html
+import inspect
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import wraps
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from lfd_aides._display.figure import Unfinished
+
+Shape = tuple[int, ...]
+NO_ID = "your id here"
+
+# None draws new data for every call, so that no output can be memorized. Grading and tests fix it.
+seed: int | None = None
+
+
+class Mistake(Exception):
+    """`kind` is a short name for the tests, and `message` is for the student."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class CheckFailed(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]  # the diagnosis, without our call stack
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    """True if the answer passed. Shows itself in a notebook."""
+
+    kind: str
+    message: str
+
+    def __bool__(self) -> bool:
+        return self.kind == "passed"
+
+    def require(self) -> None:
+        """For a graded cell: fail with the diagnosis, or say that the check passed."""
+        if not self:
+            raise CheckFailed(repr(self))
+        print(repr(self))
+
+    def __repr__(self) -> str:
+        return f"{self._heading[0]} {self.message}"
+
+    def _repr_html_(self) -> str:
+        heading, color = self._heading
+        message = html.escape(self.message).replace("$", "<span>$</span>")
+        message = re.sub("`([^`]+)`", r"<code>\1</code>", message)
+        style = f"border-left: 5px solid {color}; padding: 0.4em 0.8em"
+        return f'<div style="{style}"><b>{heading}</b> {message}</div>'
+
+    @property
+    def _heading(self) -> tuple[str, str]:
+        if self.kind == "not_attempted":
+            return "Not attempted.", "#6B6B6B"
+        return ("Passed.", "#009E73") if self else ("Not yet.", "#D55E00")
+
+
+def check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
+    """Turn `examine(rng, answer, ...)` into `check(answer, ...)`. It may return its own praise."""
+
+    @wraps(examine)
+    def run(*arguments: Any, **keywords: Any) -> Feedback:
+        try:
+            with np.errstate(all="ignore"):
+                praise = examine(np.random.default_rng(seed), *arguments, **keywords)
+        except Mistake as mistake:
+            return Feedback(mistake.kind, str(mistake))
+        return Feedback("passed", praise or "Your answer has every property that we tried.")
+
+    signature = inspect.signature(examine)
+    run.__signature__ = signature.replace(  # type: ignore[attr-defined]
+        parameters=list(signature.parameters.values())[1:], return_annotation=Feedback
+    )
+    return run
+
+
+def call(
+    function: Any, *arguments: Any, shape: Shape | list[Shape] | None, text: bool = False
+) -> Any:
+    """The student's function's result on copies of the arguments, as an array of floats.
+
+    `shape` is the result's, `()` for one number. A list of shapes asks for that many results, and
+    None takes the result as it comes. With `text=True` an array may hold labels of any type.
+    """
+    if function is None or function is ...:
+        raise Mistake("not_attempted", "Write your function, then run this cell again.")
+    if not callable(function):
+        raise Mistake("not_a_function", "Pass the function itself, without calling it.")
+    name = f"`{getattr(function, '__name__', 'your function')}`"
+    copies: list[Any] = [
+        a.copy() if isinstance(a, np.ndarray) else copy.copy(a) if isinstance(a, list) else a
+        for a in arguments
+    ]
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+            result = function(*copies)
+    except NotImplementedError:
+        raise Mistake(
+            "not_attempted", f"Replace the `raise` line in {name} with your code, and run it again."
+        ) from None
+    except (Exception, SystemExit) as error:
+        shapes = " and ".join(str(a.shape) for a in arguments if isinstance(a, np.ndarray))
+        given = f" It was given arrays of shape {shapes}." if shapes else ""
+        if "broadcast" in str(error) or "mismatch" in str(error):
+            given += " Each row is an example: check your axes and transposes."
+        problem = f"{type(error).__name__}: {str(error)[:300].rstrip('. ')}"
+        raise Mistake("error", f"{name} raised {problem}.{given}") from None
+
+    if result is None:
+        raise Mistake("no_return", f"{name} returned nothing. Does it end with `return`?")
+    if result is ...:
+        raise Mistake("not_attempted", f"Replace the `...` in {name} with your code.")
+    for original, used in zip(arguments, copies, strict=True):
+        if isinstance(original, np.ndarray) and original.tobytes() != used.tobytes():
+            raise Mistake(
+                "in_place",
+                f"{name} changed its input. `X -= ...` and `X[...] = ...` write into the caller's "
+                "array; make a new one, as `X = X - ...` and `X.copy()` do.",
+            )
+    if shape is None:
+        return result
+    if not isinstance(shape, list):
+        return _array(result, shape, f"The result of {name}", text)
+    if not isinstance(result, tuple | list | np.ndarray) or _length(result) != len(shape):
+        raise Mistake("shape", f"{name} should return {len(shape)} things, separated by commas.")
+    return [
+        _array(part, wanted, f"Result {place} of {name}", text)
+        for place, (part, wanted) in enumerate(zip(result, shape, strict=True), start=1)
+    ]
+
+
+def number(answer: Any) -> float:
+    """A numeric answer that the student typed or computed."""
+    _require_attempt(answer)
+    if isinstance(answer, str):
+        raise Mistake("shape", "Give a number, without quotes, units or a percent sign.")
+    return float(_array(answer, (), "Your answer", text=False))
+
+
+def choice(answer: Any, options: tuple[str, ...]) -> str:
+    """One of the options, however the student cased or spaced it."""
+    _require_attempt(answer)
+    for option in options:
+        if str(answer).strip().casefold() == option.casefold():
+            return option
+    raise Mistake("shape", f"Answer with one of {', '.join(map(repr, options))}.")
+
+
+def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
+    """Equal in shape, and in value to a share of the larger one's size."""
+    a, b = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    size = max(np.abs(a).max(initial=0), np.abs(b).max(initial=0), 1e-3)
+    return a.shape == b.shape and bool(np.all(np.abs(a - b) <= tolerance * size))
+
+
+def draw_with(
+    function: Any, *arguments: Any, shape: Shape | list[Shape] | None, text: bool = False
+) -> Any:
+    """`call`, for a figure: until the function works, the figure says what it is waiting for."""
+    try:
+        return call(function, *arguments, shape=shape, text=text)
+    except Mistake as mistake:
+        raise Unfinished(
+            f"This figure is waiting for your function. {mistake}".replace("`", "")
+        ) from None
+
+
+def normal_id(student_id: object) -> str:
+    return unicodedata.normalize("NFKC", str(student_id)).strip().casefold()
+
+
+def variant(student_id: object, question: str) -> Generator:
+    """The random numbers behind one student's version of one question, the same on any machine."""
+    if normal_id(student_id) in ("", NO_ID):
+        print("Set STUDENT_ID at the top first: your data, and so your answer, depend on it.")
+    digest = hashlib.sha256(f"{question}:{normal_id(student_id)}".encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+def _require_attempt(answer: Any) -> None:
+    if answer is None or answer is ...:
+        raise Mistake("not_attempted", "Put your answer in the cell above, and run it.")
+
+
+def _length(result: Any) -> int:
+    return 0 if isinstance(result, np.ndarray) and result.ndim == 0 else len(result)
+
+
+def _array(result: Any, shape: Shape, subject: str, text: bool) -> Any:
+    try:
+        array = np.asarray(result)
+        if array.dtype.kind == "c":  # as from np.linalg.eig or a matrix root
+            array = array.real if np.allclose(array.imag, 0) else np.full(array.shape, np.nan)
+        if not text and not all(isinstance(v, Real | np.bool_) for v in array.flat[:1]):
+            raise TypeError
+        array = array if text else array.astype(float)
+    except (TypeError, ValueError):
+        raise Mistake(
+            "shape", f"{subject} should be made of numbers, but it is a {type(result).__name__}."
+        ) from None
+    if shape == () and array.size == 1:
+        array = array.reshape(())
+    if array.shape != shape:
+        if array.shape == shape[::-1]:
+            raise Mistake(
+                "transposed",
+                f"{subject} has shape {array.shape}, not {shape}: rows and columns are swapped.",
+            )
+        wanted = f"have shape {shape}" if shape else "be a single number"
+        raise Mistake("shape", f"{subject} should {wanted}, but its shape is {array.shape}.")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise Mistake(
+            "not_finite",
+            f"{subject} holds NaN or infinity. Look for a division by zero, or a root or a log "
+            "of a negative number.",
+        )
+    return array

@@ -1,0 +1,46 @@
+"""Mistakes that any `function(X_train, X_new)` can make if it is to learn Φ from X_train alone."""
+
+from typing import Any
+
+from numpy.random import Generator
+
+from lfd_aides._validation import Array
+from lfd_aides.checks._core import Mistake, call, close
+
+
+def uneven_data(rng: Generator, N: int, d: int) -> Array:
+    """Skewed, far from the origin, and with a different scale in each column."""
+    return (rng.exponential(size=(N, d)) + rng.uniform(5, 9, d)) * 3.0 ** (1 + rng.permutation(d))
+
+
+def require_fitted_on_training(function: Any, X: Array, X_new: Array) -> None:
+    """A new row must come out the same, whichever other new rows come with it."""
+    together = call(function, X, X_new, shape=X_new.shape)
+    fewer = call(function, X, X_new[:-3], shape=X_new[:-3].shape)
+    if not close(together[:-3], fewer):
+        raise Mistake(
+            "fitted_on_test",
+            "A new row's result changes when other new rows come with it. Learn every number "
+            "in Φ from `X_train` alone, and only apply them to `X_new`.",
+        )
+
+
+def require_uses_input(function: Any, X: Array) -> None:
+    if close(
+        call(function, X, X, shape=X.shape), call(function, X, X + X.std(axis=0), shape=X.shape)
+    ):
+        raise Mistake(
+            "constant", "The result stays the same when `X_new` changes. Transform `X_new`."
+        )
+
+
+def require_column_by_column(function: Any, X: Array) -> None:
+    other = X.copy()
+    other[:, 0] = 7 * other[::-1, 0]
+    Z, Z_other = (call(function, data, data, shape=X.shape) for data in (X, other))
+    if not close(Z[:, 1:], Z_other[:, 1:]):
+        raise Mistake(
+            "rows_for_columns",
+            "Changing one column changes your result for the others. Each column needs its own "
+            "statistics, taken down the rows: which `axis` is that?",
+        )

@@ -1,0 +1,160 @@
+"""Data and checks for homework 1. They test properties, and hold no solution."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from lfd_aides._display import log_stops
+from lfd_aides._validation import Array
+from lfd_aides.checks import _scalers
+from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+
+__all__ = [
+    "check_distance_shares",
+    "check_flip_unit",
+    "check_last_approval",
+    "check_leave_one_out",
+    "check_robust_scale",
+    "my_bank",
+]
+
+
+def my_bank(student_id: str) -> tuple[Array, Array]:
+    """(customers, applicant) as in the lesson, with ages and incomes of the student's own."""
+    rng = variant(student_id, "hw1 bank")
+    ages = rng.integers([38, 24, 18], [54, 30, 23])
+    incomes = rng.uniform([32, 39, 34.5], [34, 44, 35.2]).round(2)
+    people = np.column_stack([ages, incomes])
+    return people[:2], people[2]
+
+
+@check
+def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
+    distance = number(answer)
+    customers, applicant = my_bank(student_id)
+    if distance in log_stops(1, 100_000):
+        raise Mistake("gave_unit", "That looks like the unit. Report the distance at that unit.")
+    readings = np.array([_distances(customers, applicant, unit) for unit in log_stops(1, 100_000)])
+    if not np.any(np.abs(readings[:, 1] - distance) < 0.002):
+        if np.any(np.abs(readings[:, 0] - distance) < 0.002):
+            raise Mistake("wrong_customer", "That is a distance to Mr. Good. We ask for Mr. Bad.")
+        raise Mistake(
+            "wrong",
+            "Your figure shows that distance at no unit. Leave Mr. Unknown where he starts, "
+            "and copy all three decimals.",
+        )
+    return "That is one of your figure's readings. Whether it is the right one is graded later."
+
+
+@check
+def check_flip_unit(rng: Generator, answer: Any, student_id: str) -> str:
+    unit = number(answer)
+    customers, applicant = my_bank(student_id)
+
+    def flips_at(unit: float) -> bool:
+        below, above = (
+            np.argmin(_distances(customers, applicant, unit * f)) for f in (0.999, 1.001)
+        )
+        return bool(below != above)
+
+    if unit <= 0:
+        raise Mistake("not_positive", "A unit is a positive number of dollars.")
+    if flips_at(unit):
+        return "The verdict flips at that unit."
+    if flips_at(1000 * unit):
+        raise Mistake("in_thousands", "That is in thousands of dollars. Give it in dollars.")
+    if flips_at(1000 / unit) or flips_at(1 / unit):
+        raise Mistake("factor", "That is the factor on income. A larger factor is a smaller unit.")
+    if any(flips_at(root) for root in (unit**0.5, (1000 * unit) ** 0.5, 1000 / unit**0.5)):
+        raise Mistake("no_root", "Your equation gives a square. Take the root.")
+    raise Mistake(
+        "wrong", "The verdict does not flip within 0.1% of that. Equate the squared distances."
+    )
+
+
+@check
+def check_distance_shares(rng: Generator, function: Any) -> str:
+    # Shuffles of one column have the same spread, whatever that is.
+    column = rng.normal(size=30)
+    even = np.column_stack([rng.permutation(column) for _ in range(4)])
+    factor = rng.uniform(2, 5)
+    if np.shape(call(function, even, shape=None)) == (30,):
+        raise Mistake("rows_for_columns", "You have one share per row. Check your `axis`.")
+    plain, shifted, stretched = (
+        call(function, X, shape=(4,))
+        for X in (even, even + [0, 50, 0, 9], even * [factor, 1, 1, 1])
+    )
+    if not close(plain, shifted):
+        raise Mistake(
+            "not_centered", "A shift moves no distance, but it changes your shares. Center."
+        )
+    if close(plain, stretched):
+        raise Mistake(
+            "constant", "Stretching a column should raise its share. Yours stay the same."
+        )
+    if close(stretched[0] / stretched[1], factor):
+        raise Mistake(
+            "sigma_for_variance", "Stretch a column by c, and its squared gaps grow by c², not c."
+        )
+    if not close(stretched.sum(), 1):
+        raise Mistake("not_shares", "Shares should add up to 1.")
+    if not close(plain, np.full(4, 0.25)) or not close(stretched[0] / stretched[1], factor**2):
+        raise Mistake(
+            "wrong", "Columns of equal spread should get equal shares. Redo the derivation."
+        )
+    return "Your shares ignore a shift, follow a stretch, and add up to 1."
+
+
+@check
+def check_robust_scale(rng: Generator, function: Any) -> str:
+    # With 4m + 1 rows the quartiles are data points, so their places in sorted order tell all.
+    for m, d in (4, 3), (7, 4):
+        X, X_new = (_scalers.uneven_data(rng, rows, d) for rows in (4 * m + 1, 9))
+        _scalers.require_fitted_on_training(function, X, X_new)
+        _scalers.require_uses_input(function, X)
+        _scalers.require_column_by_column(function, X)
+        Z = np.take_along_axis(call(function, X, X, shape=X.shape), X.argsort(axis=0), axis=0)
+        if close(Z.mean(axis=0) + 1, np.ones(d)):
+            raise Mistake(
+                "mean_for_median", "You subtract the mean, which one outlier can drag away."
+            )
+        if not close(Z[2 * m] + 1, np.ones(d)):
+            raise Mistake("not_centered", "The middle training value of a column should go to 0.")
+        if close(Z.std(axis=0), np.ones(d)):
+            raise Mistake("sigma_for_range", "You divide by σ, which one outlier can inflate.")
+        if not close(Z[3 * m] - Z[m], np.ones(d)):
+            raise Mistake(
+                "wrong",
+                "The training quartiles should end exactly 1 apart. `np.percentile` takes 0 to "
+                "100, and `np.quantile` takes 0 to 1.",
+            )
+    return "The training median goes to 0, the quartiles end 1 apart, and new rows change neither."
+
+
+@check
+def check_leave_one_out(rng: Generator, function: Any) -> str:
+    for _ in range(3):
+        # Twins stand far from all others, so each is wrong just when its twin's label differs.
+        X = np.repeat(rng.permuted(np.tile(np.arange(21.0), (3, 1)), axis=1).T, 2, axis=0)
+        X += rng.uniform(-0.01, 0.01, X.shape) + 40
+        y = np.repeat(rng.choice([-1, 1], 21), 2)
+        odd = rng.integers(3, 9)
+        y[: 2 * odd : 2] *= -1
+        error = call(function, X, y, shape=())
+        if error == 0:
+            raise Mistake("own_neighbor", "Still 0. Which point is nearest to xₙ, at distance 0?")
+        if close(error, 2 * odd):
+            raise Mistake("count", "That is the number of mistakes. Return their share.")
+        if close(error, 1 - odd / 21):
+            raise Mistake("accuracy", "That is the share of right answers. Return the error.")
+        if not close(error, odd / 21):
+            raise Mistake(
+                "wrong",
+                "It fails on close pairs of points. Is the distance 0 only for equal points?",
+            )
+    return "It gives the known error on data made of close pairs."
+
+
+def _distances(customers: Array, applicant: Array, unit: float) -> Array:
+    return np.hypot(*((customers - applicant) * [1, 1000 / unit]).T)

@@ -1,0 +1,158 @@
+"""Real Jupyter servers on loopback and real Chromium, for tests, benchmarks and screenshots."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = (
+    os.environ.get("CHROMIUM")
+    or shutil.which("chromium")
+    or shutil.which("chromium-browser")
+    or shutil.which("google-chrome")
+)
+OFFLINE = [
+    "--LabApp.news_url=None",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    "--LabApp.extension_manager=readonly",
+]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, folder, **variables):
+    """Run a server with settings of its own until the block ends. Yields the process."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        own = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+        environment = os.environ | {name: f"{home}/{name}" for name in own} | variables
+        environment["PATH"] = f"{Path(command[0]).parent}{os.pathsep}{environment['PATH']}"
+        log = Path(home, "log")
+        with log.open("wb") as output:
+            process = psutil.Popen(
+                command, cwd=folder, env=environment, stdout=output, stderr=subprocess.STDOUT
+            )
+        try:
+            deadline = time.monotonic() + 120
+            while not _listening(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(log.read_text(encoding="utf-8"))
+                time.sleep(0.1)
+            yield process
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                for started in [*process.children(recursive=True), process]:
+                    with suppress(psutil.NoSuchProcess):
+                        started.kill()
+            process.wait()
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def jupyter(folder, app="jupyterlab", python=sys.executable, command=None):
+    """Serve a folder. Yields a function from a path on the server to its address."""
+    port, token = free_port(), secrets.token_hex(8)
+    if app == "voila":
+        options = ["--Voila.ip=127.0.0.1", f"--token={token}"]
+    else:
+        options = ["--ip=127.0.0.1", f"--ServerApp.token={token}", "--allow-root", *OFFLINE]
+        options += ["--ServerApp.port_retries=0", "--LabApp.expose_app_in_browser=True"]
+        options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
+    command = [*(command or [python, "-m", app]), "--no-browser", f"--port={port}", *options]
+    with serving(command, port, folder):
+        yield lambda path: f"http://127.0.0.1:{port}/{path}?token={token}"
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
+        )
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def new_page(browser, width=1280, height=720, **options):
+    page = browser.new_page(viewport={"width": width, "height": height}, **options)
+    page.set_default_timeout(120_000)
+    return page
+
+
+APP = "(window.jupyterapp || window.jupyterlab)"
+NOTEBOOK = f"{APP}?.shell.currentWidget"
+
+
+def command(page, name, arguments=None):
+    page.evaluate(
+        f"async ([n, a]) => {{ await {APP}.commands.execute(n, a) }}", [name, arguments or {}]
+    )
+
+
+def open_notebook(page, address):
+    page.goto(address)
+    page.wait_for_function(f"{NOTEBOOK}?.sessionContext?.session?.kernel?.status === 'idle'")
+    # Keep every cell in the page, so that a figure can be found before it is scrolled to.
+    page.evaluate(
+        f"""() => {{ const notebook = {NOTEBOOK}.content;
+            notebook.notebookConfig = {{...notebook.notebookConfig, windowingMode: 'none'}} }}"""
+    )
+
+
+def run_all(page, address):
+    """Open a notebook and run it. Returns its live figures."""
+    open_notebook(page, address)
+    command(page, "notebook:run-all-cells")
+    page.wait_for_function(
+        f"""document.querySelectorAll('.lfd-figure img').length
+            === {NOTEBOOK}.content.model.toJSON().cells.flatMap(cell => cell.outputs || [])
+            .filter(output => output.data?.['application/vnd.jupyter.widget-view+json']
+                && output.data['image/jpeg']).length"""
+    )
+    return page.locator(".lfd-figure")
+
+
+def handles(figure):
+    return figure.locator(".noUi-handle, .ui-slider-handle")  # ipywidgets 8, and 7
+
+
+def sentence(figure):
+    return figure.locator(".widget-html-content p")
+
+
+def drag(page, handle, share, steps=12):
+    """Drag a handle with the mouse to a share of its track: 0 is the left end."""
+    handle.scroll_into_view_if_needed()
+    track = handle.locator("xpath=ancestor::*[contains(@class, 'slider-container')]").bounding_box()
+    box = handle.bounding_box()
+    y = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] / 2, y)
+    page.mouse.down()
+    page.mouse.move(track["x"] - 4 + share * (track["width"] + 8), y, steps=steps)
+    page.mouse.up()
+
+
+def settle(page):
+    """Wait until the kernel has answered everything that was sent."""
+    for _ in range(2):
+        page.wait_for_timeout(250)
+        page.wait_for_function(f"{NOTEBOOK}.sessionContext.session.kernel.status === 'idle'")

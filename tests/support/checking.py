@@ -1,0 +1,88 @@
+"""What each module of checks is held to. A test class inherits it and lists its cases."""
+
+import ast
+import inspect
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lfd_aides.checks import _core
+
+
+@dataclass
+class Cases:
+    """Answers to one check. `wrong` maps each kind of mistake to one answer or a list."""
+
+    right: list
+    wrong: dict
+    extra: tuple = field(default=())  # what the check takes after the answer, such as an id
+
+
+class CheckContract:
+    module = None
+    cases = {}
+    seeds = range(8)
+
+    def test_every_check_has_two_right_answers_and_each_named_mistake_a_case(self):
+        checks = {getattr(self.module, name) for name in self.module.__all__}
+        assert {check for check in checks if hasattr(check, "__wrapped__")} == set(self.cases)
+        assert all(len(cases.right) >= 2 and cases.wrong for cases in self.cases.values())
+        tested = {kind for cases in self.cases.values() for kind in cases.wrong}
+        assert named_mistakes(self.module) <= tested
+        for check, cases in self.cases.items():
+            assert named_mistakes(check.__wrapped__) <= set(cases.wrong), check.__name__
+
+    def test_verdicts_hold_for_any_seed(self, monkeypatch):
+        for seed in self.seeds:
+            monkeypatch.setattr(_core, "seed", seed)
+            for check, cases in self.cases.items():
+                for kind, answers in ({"passed": cases.right} | cases.wrong).items():
+                    for n, answer in enumerate(answers if isinstance(answers, list) else [answers]):
+                        feedback = check(answer, *cases.extra)
+                        assert feedback.kind == kind, (check.__name__, kind, n, seed, feedback)
+
+    def test_blank_broken_constant_and_memorized_answers_fail(self, monkeypatch):
+        for check, cases in self.cases.items():
+            monkeypatch.setattr(_core, "seed", 0)
+            assert check(None, *cases.extra).kind == "not_attempted"
+            for junk in "text", np.zeros((2, 3, 4)):
+                assert not check(junk, *cases.extra)
+            if not callable(cases.right[0]):
+                continue
+            assert check(blank, *cases.extra).kind == "not_attempted"
+            assert check(lambda *_: None, *cases.extra).kind == "no_return"
+            assert check(lambda *_: 1 / 0, *cases.extra).kind == "error"
+            for junk in "text", np.zeros((2, 3, 4, 5)), 0, []:
+                assert not check(lambda *_, junk=junk: junk, *cases.extra)
+
+            outputs = recorded(check, cases)
+            assert not check(lambda *_, outputs=outputs: outputs[0], *cases.extra)
+            monkeypatch.setattr(_core, "seed", 1)
+            replay = iter(outputs * 9)
+            assert not check(lambda *_, replay=replay: next(replay), *cases.extra), check.__name__
+
+
+def blank(*_):
+    raise NotImplementedError
+
+
+def recorded(check, cases):
+    """Everything that a right answer returns during one passing check."""
+    outputs = []
+
+    def recording(*arguments):
+        outputs.append(cases.right[0](*arguments))
+        return outputs[-1]
+
+    assert check(recording, *cases.extra)
+    return outputs
+
+
+def named_mistakes(code):
+    return {
+        node.args[0].value
+        for node in ast.walk(ast.parse(inspect.getsource(code)))
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") == "Mistake"
+        and isinstance(node.args[0], ast.Constant)
+    }
