@@ -1,0 +1,244 @@
+"""Two ways to find the examples that do harm, and learners that drop them before they fit."""
+
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.utils.metaestimators import available_if
+
+from lfd_aides import _validation as valid
+from lfd_aides._validation import Array
+from lfd_aides.neighbors import NearestNeighbor, _number_the_classes
+from lfd_aides.preprocessing import Normalize
+
+__all__ = ["CleanedClassifier", "CleanedRegressor", "leverage", "suspicion"]
+
+_PAIRS_AT_ONCE = 200_000  # bounds the memory of leverage, however many rows come
+_ROUNDING = 1e-12  # a smaller 1 − Hₙₙ has hardly a correct digit
+_MEDIAN_SQUARE = 0.455  # of a standard normal variable
+
+
+def suspicion(simple: Any, X: ArrayLike, y: ArrayLike, rounds: int = 25, seed: int = 0) -> Array:
+    """For each row, the share of a simple classifier's fits that saw it and still got it wrong.
+
+    Copies of `simple`, which needs only `fit` and `predict`, are fitted on `rounds` bootstrap
+    samples. To clean, keep the rows whose share is at most ½. A row that no sample held scores 0.
+    """
+    X = valid.as_matrix(X)
+    y = _class_labels(y, len(X))
+    if isinstance(rounds, bool) or not isinstance(rounds, Integral) or rounds < 1:
+        raise ValueError(f"rounds = {rounds!r} is out of range. Choose a whole number, such as 25.")
+    if isinstance(simple, type | RegressorMixin) or not hasattr(simple, "predict"):
+        raise ValueError(
+            f"The simple model must be a classifier, such as NearestNeighbor(15), not {simple!r}."
+        )
+    rng = np.random.default_rng(seed)
+    seen, missed = np.zeros((2, len(X)))
+    for _ in range(rounds):
+        sample = rng.integers(len(X), size=len(X))
+        held = np.unique(sample)
+        seen[held] += 1
+        if len(set(y[held])) > 1:  # one class alone is never missed, and many learners refuse it
+            g = clone(simple, safe=False)
+            g.fit(X[sample], y[sample])
+            missed[held] += g.predict(X[held]) != y[held]
+    return missed / np.maximum(seen, 1)
+
+
+def leverage(Z: ArrayLike, y: ArrayLike, lam: float = 0.0) -> Array:
+    """Every ℓₙ = E_cv(D) − E_cv(D without n), for ridge regression with leave-one-out E_cv.
+
+    Large and positive means harmful. This is not the statistician's leverage Hₙₙ.
+    Z is used as given, with no column of ones added, and H = Z(ZᵀZ + lam·I)⁻¹Zᵀ.
+    It takes one fit and time in proportion to N², but never more memory than a few copies of Z.
+    """
+    Z = valid.as_matrix(Z, "Z")
+    return _leverage(Z, valid.as_targets(y, len(Z)), lam)[0]
+
+
+def _leverage(Z: Array, y: Array, lam: float) -> tuple[Array, Array]:
+    """Each ℓₙ, and each squared leave-one-out error."""
+    M = _Residuals(Z, lam)
+    N, e, slack = len(Z), -M.times(y), M.diagonal  # e = ŷ − y, and slack = 1 − Hₙₙ
+    if slack.min() < _ROUNDING:
+        raise _undetermined(f"row {slack.argmin()} (its Hₙₙ is 1)", lam)
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        misses = e / slack
+        without = np.empty(N)
+        for m, M_mn in M.blocks():
+            # Dropping row m changes every other row's e and 1 − Hₙₙ by a term in Hₘₙ = −Mₘₙ.
+            new_e = e - misses[m, None] * M_mn
+            new_slack = slack - M_mn**2 / slack[m, None]
+            new_e[m - m[0], m], new_slack[m - m[0], m] = 0, 1  # row m itself is not tested
+            if new_slack.min() < _ROUNDING:
+                row, n = divmod(int(new_slack.argmin()), N)
+                raise _undetermined(f"rows {min(m[row], n)} and {max(m[row], n)}", lam)
+            new_e /= new_slack
+            without[m] = np.einsum("mn,mn->m", new_e, new_e) / (N - 1)
+        squared = misses**2
+        scores = squared.mean() - without
+    if not np.isfinite(scores).all():
+        raise ValueError("The squared errors overflow. Measure y in a larger unit.")
+    return scores, squared
+
+
+class _Residuals:
+    """M = I − H, up to a factor that cancels in every leave-out error, without forming it."""
+
+    def __init__(self, Z: Array, lam: float) -> None:
+        N, d = Z.shape
+        _require_not_negative("lam", lam)
+        least = 3 if lam else d + 2
+        if least > N:
+            raise ValueError(
+                f"Z has too few rows (n_samples = {N}). Leverage leaves out two at a time, so it "
+                f"needs at least {least}. Add rows{'' if lam else ', drop columns or set lam > 0'}."
+            )
+        if d < N:
+            # Weight decay is least squares on d extra rows. Rescaled columns span the same space.
+            stacked = np.vstack([Z, np.sqrt(lam) * np.eye(d)])
+            sizes = np.abs(stacked).max(axis=0)
+            U, s, _ = np.linalg.svd(stacked / np.where(sizes, sizes, 1), full_matrices=False)
+            if s[-1] <= s[0] * np.sqrt(N) * d * np.finfo(float).eps:
+                raise ValueError(
+                    "ZᵀZ + lam·I is singular: a column of Z is zero, or a combination of the "
+                    "others. Drop that column, or raise lam."
+                )
+            self.identity, self.U, self.weights = 1, U[:N], -np.ones(d)
+        else:
+            # Here H can be so near to I that subtracting it would leave only rounding.
+            U, s, _ = np.linalg.svd(Z, full_matrices=False)
+            sizes = np.hypot(s, np.sqrt(lam))
+            self.identity, self.U, self.weights = 0, U, (sizes[-1] / sizes) ** 2
+        self.diagonal = self.identity + self.U**2 @ self.weights
+
+    def times(self, y: Array) -> Array:
+        return self.identity * y + self.U @ (self.weights * (self.U.T @ y))
+
+    def blocks(self) -> Iterator[tuple[Array, Array]]:
+        """Some row numbers at a time, and those rows of M, right only off the diagonal."""
+        N = len(self.U)
+        step = max(1, _PAIRS_AT_ONCE // N)
+        for start in range(0, N, step):
+            rows = np.arange(start, min(start + step, N))
+            yield rows, (self.U[rows] * self.weights) @ self.U.T
+
+
+class _Cleaned(BaseEstimator):
+    _learns = "learner_"
+    learner: Any
+
+    def _fit_on(self, X: Array, y: Array, kept: Array) -> Self:
+        learner = clone(self.learner, safe=False)
+        learner.fit(X[kept], y[kept])
+        self.kept_, self.learner_ = kept, learner
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        X = valid.new_inputs(self, X)
+        return self.learner_.predict(X)
+
+
+class CleanedClassifier(ClassifierMixin, _Cleaned):
+    """Fits `learner` on the rows whose `suspicion` under a simple model is at most `threshold`.
+
+    Only `fit` cleans. So it can end a Pipeline, and cross-validation tests it on every held-out
+    row, the hard ones too. `simple` is 15-NN by default, so put the columns on one scale first.
+    A class that would lose all its rows keeps them all: the simple model cannot judge it.
+
+    After `fit`: `suspicion_` and the mask `kept_` for the training rows, and `learner_`.
+    """
+
+    def __init__(
+        self,
+        learner: Any,
+        simple: Any = None,
+        *,
+        threshold: float = 0.5,
+        rounds: int = 25,
+        seed: int = 0,
+    ) -> None:
+        self.learner = learner
+        self.simple = simple
+        self.threshold = threshold
+        self.rounds = rounds
+        self.seed = seed
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X = valid.training_inputs(self, X)
+        y = _class_labels(y, len(X))
+        if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) <= 1:
+            raise ValueError(f"threshold = {self.threshold!r} must be a share from 0 to 1.")
+        simple = NearestNeighbor(min(15, len(X))) if self.simple is None else self.simple
+        self.suspicion_ = suspicion(simple, X, y, self.rounds, self.seed)
+        self.classes_, class_of_row = _number_the_classes(y)
+        trusted = self.suspicion_ <= self.threshold
+        return self._fit_on(X, y, trusted | ~np.isin(class_of_row, class_of_row[trusted]))
+
+    @available_if(lambda self: hasattr(self.learner, "predict_proba"))
+    def predict_proba(self, X: ArrayLike) -> Array:
+        X = valid.new_inputs(self, X)
+        return self.learner_.predict_proba(X)
+
+    @available_if(lambda self: hasattr(self.learner, "decision_function"))
+    def decision_function(self, X: ArrayLike) -> Array:
+        X = valid.new_inputs(self, X)
+        return self.learner_.decision_function(X)
+
+
+class CleanedRegressor(RegressorMixin, _Cleaned):
+    """Fits `learner` on the rows that are left when those of large `leverage` are dropped.
+
+    Only `fit` cleans, as in `CleanedClassifier`. The judge is ridge regression with `lam`, on the
+    normalized columns and a constant. A row goes if N·ℓₙ > threshold·σ², where σ comes from the
+    median leave-one-out error, which outliers cannot inflate. The default of 8 drops a row about
+    3σ off the fit. At least half of the rows stay. The time grows as N².
+
+    After `fit`: `leverage_` and the mask `kept_` for the training rows, and `learner_`.
+    """
+
+    def __init__(self, learner: Any, *, threshold: float = 8.0, lam: float = 1.0) -> None:
+        self.learner = learner
+        self.threshold = threshold
+        self.lam = lam
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X = valid.training_inputs(self, X)
+        y = valid.as_targets(_plain(y), len(X))
+        _require_not_negative("threshold", self.threshold)
+        Z = np.column_stack([np.ones(len(X)), Normalize().fit(X).transform(X)])
+        self.leverage_, squared = _leverage(Z, y - np.median(y), self.lam)
+        bar = self.threshold * np.median(squared) / _MEDIAN_SQUARE / len(X)
+        return self._fit_on(X, y, self.leverage_ <= max(bar, np.median(self.leverage_)))
+
+
+def _class_labels(y: ArrayLike, N: int) -> Array:
+    labels = valid.as_labels(_plain(y), N)
+    if labels.dtype.kind == "f" and np.any(labels % 1):
+        raise ValueError(
+            "y looks continuous, and a simple classifier needs classes. For a real-valued target, "
+            "use leverage or CleanedRegressor."
+        )
+    return labels
+
+
+def _plain(y: ArrayLike) -> ArrayLike:
+    """scikit-learn lets y be anything that turns into an array. Lists keep their labels' types."""
+    return np.asarray(y) if hasattr(y, "__array__") else y
+
+
+def _require_not_negative(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} = {value!r} is out of range. Choose a finite number, 0 or more.")
+
+
+def _undetermined(rows: str, lam: float) -> ValueError:
+    return ValueError(
+        f"Without {rows} the fit is singular, so the leave-one-out error has no value. Look for a "
+        "column of Z that is zero, or tiny by comparison, in all other rows. Drop that column, "
+        f"or {'raise lam' if lam else 'set lam > 0'}."
+    )
