@@ -1,0 +1,92 @@
+"""Data whose principal components are planted, and the ways in which an answer can miss them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from lfd_aides._validation import Array
+from lfd_aides.checks._core import Mistake, call, close
+
+UPWARD = (
+    "You kept the directions of least variance. `eigh` sorts upward, so the top ones come last."
+)
+
+
+@dataclass(frozen=True)
+class Planted:
+    """X has exactly this mean, these directions (one to a row) and these variances along them."""
+
+    X: Array
+    mean: Array
+    directions: Array
+    eigenvalues: Array
+
+
+def plant(rng: Generator, N: int, d: int) -> Planted:
+    """Far from the origin, tilted against every axis, and with well separated eigenvalues."""
+    directions = np.linalg.qr(rng.normal(size=(d, d)))[0]
+    eigenvalues = 40 * np.cumprod(rng.uniform(0.5, 0.75, d))
+    mean = rng.uniform(20, 60, d)
+    # Orthonormal columns that are orthogonal to a column of ones: uncorrelated, with mean 0.
+    Z = np.linalg.qr(np.column_stack([np.ones(N), rng.normal(size=(N, d))]))[0][:, 1:]
+    return Planted(mean + Z * np.sqrt(N * eigenvalues) @ directions, mean, directions, eigenvalues)
+
+
+def require_fitted_on_training(function: Any, X: Array, X_new: Array, k: int, width: int) -> None:
+    """For `function(X_train, X_new, k)`, whose result has `width` columns."""
+    together, fewer, moved = (
+        call(function, X, rows, k, shape=(len(rows), width))
+        for rows in (X_new, X_new[:-3], X_new + X_new[::-1] ** 2)
+    )
+    if not close(together[:-3], fewer):
+        raise Mistake(
+            "fitted_on_test",
+            "A new row's result changes when other new rows come with it. Learn the mean and the "
+            "directions from `X_train` alone, and only apply them to the new rows.",
+        )
+    if close(together, moved):
+        raise Mistake("constant", "The result stays the same when the new rows change.")
+
+
+def response(function: Any, data: Planted, X: Array, k: int, width: int) -> tuple[Array, Array]:
+    """A linear `function(X, X_new, k)` at the mean of `data`, and its change along each axis."""
+    d = len(data.mean)
+    probes = data.mean + np.vstack([np.zeros(d), np.eye(d)])
+    results = call(function, X, probes, k, shape=(d + 1, width))
+    return results[0], results[1:] - results[0]
+
+
+def require_top_directions(rows: Array, data: Planted) -> None:
+    """The rows are unit vectors, and should be v₁, v₂, … in order, each with either sign."""
+    k, d = rows.shape
+    overlaps = np.abs(rows @ data.directions.T)
+    found = overlaps.argmax(axis=1)
+    if close(overlaps, np.eye(d)[found]):
+        if found.tolist() == list(range(k)):
+            return
+        if found.min() == d - k:
+            raise Mistake("upward", UPWARD)
+        raise Mistake(
+            "order",
+            "Those are eigenvectors, but not the top ones with the largest first. `eigh` sorts "
+            "upward, and `eig` does not sort at all.",
+        )
+    if is_row_of_eigenvectors(rows[0], data):
+        raise rows_for_columns()
+    raise Mistake("wrong", "Your directions are not eigenvectors of Σ. Test one: is Σv = λv?")
+
+
+def is_row_of_eigenvectors(vector: Array, data: Planted) -> bool:
+    """A row's entries have the same sizes, whatever the columns' order and signs."""
+    sizes = np.sort(np.abs(data.directions.T), axis=1)
+    return any(close(np.sort(np.abs(vector)), row) for row in sizes)
+
+
+def rows_for_columns() -> Mistake:
+    return Mistake(
+        "rows_for_columns",
+        "You took rows for columns. `eigh` puts each eigenvector in a column, `V[:, i]`, and "
+        "`svd` puts each in a row of its last result.",
+    )

@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+from sklearn import decomposition
+
+from lfd_aides import PCA
+from lfd_aides.checks import _planted, pca
+from tests.support.checking import Cases, CheckContract
+
+
+def covariance(X):
+    return np.cov(X.T, bias=True)
+
+
+def top(sigma, k):
+    values, V = np.linalg.eigh(sigma)
+    return values[::-1][:k], V.T[::-1][:k]
+
+
+def picking(pick, solve=np.linalg.eigh):
+    """An answer that finds Σ's eigenvectors, and then picks from them in its own way."""
+    return lambda X, k: pick(*solve(covariance(X)), k)
+
+
+def by_svd(X, k, variance=lambda s, N: s**2 / N):
+    _, s, Vt = np.linalg.svd(X - X.mean(axis=0))
+    return variance(s[:k], len(X)), Vt[:k]
+
+
+def sorted_eig(values, V, k):
+    order = np.argsort(-values)[:k]
+    return values[order], V[:, order].T
+
+
+def centers_in_place(X, k):
+    X -= X.mean(axis=0)
+    return top(covariance(X), k)
+
+
+def rebuilding(components):
+    def rebuild(X, new, k):
+        V = components(X, k)[1]
+        return X.mean(axis=0) + (new - X.mean(axis=0)) @ V.T @ V
+
+    return rebuild
+
+
+def through(model, new):
+    return model.inverse_transform(model.transform(new))
+
+
+def projected(rows, X, k):
+    V = by_svd(X, k)[1]
+    return rows @ V.T @ V
+
+
+UNCENTERED = [
+    lambda X, k: top(X.T @ X / len(X), k),
+    lambda X, k: top((X - X.mean()).T @ (X - X.mean()) / len(X), k),
+]
+UPWARD = picking(lambda values, V, k: (values[:k], V.T[:k]))
+SKIPS_THE_FIRST = picking(lambda values, V, k: (values[::-1][1 : k + 1], V.T[::-1][1 : k + 1]))
+ROWS = [
+    picking(lambda values, V, k: (values[::-1][:k], V[::-1][:k])),
+    picking(lambda values, V, k: (values[::-1][:k], V[:, ::-1][:k])),
+    picking(lambda values, V, k: (values[:k], V[:k]), np.linalg.eig),
+]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_planted_data_has_the_components_that_it_claims(seed):
+    data = _planted.plant(np.random.default_rng(seed), 20, 6)
+    oracle = decomposition.PCA().fit(data.X)
+    assert np.allclose(oracle.mean_, data.mean)
+    assert np.allclose(oracle.explained_variance_ * 19 / 20, data.eigenvalues)
+    assert np.allclose(np.abs(oracle.components_ @ data.directions.T), np.eye(6))
+
+
+class TestPCA(CheckContract):
+    module = pca
+    cases = {
+        pca.principal_components: Cases(
+            right=[
+                by_svd,
+                lambda X, k: top(covariance(X), k),
+                lambda X, k: [by_svd(X, k)[0].tolist(), (-by_svd(X, k)[1]).tolist()],
+                lambda X, k: (by_svd(X, k)[0], by_svd(X, k)[1] * (-1) ** np.arange(k)[:, None]),
+                picking(sorted_eig, np.linalg.eig),
+            ],
+            wrong={
+                "not_centered": UNCENTERED,
+                "n_minus_1": lambda X, k: top(np.cov(X.T), k),
+                "not_averaged": lambda X, k: top(len(X) * covariance(X), k),
+                "not_squared": lambda X, k: by_svd(X, k, lambda s, N: s),
+                "upward": [UPWARD, picking(lambda values, V, k: (values[:k], V.T[::-1][:k]))],
+                "order": [picking(lambda values, V, k: (values[-k:], V.T[-k:])), SKIPS_THE_FIRST],
+                "rows_for_columns": [*ROWS, lambda X, k: top(np.cov(X), k)],
+                "transposed": lambda X, k: (by_svd(X, k)[0], by_svd(X, k)[1].T),
+                "in_place": centers_in_place,
+                "constant": lambda X, k: top(np.corrcoef(X.T), k),
+                "not_unit": lambda X, k: (by_svd(X, k)[0], 2 * by_svd(X, k)[1]),
+                "wrong": [
+                    lambda X, k: (by_svd(X, k)[0], np.eye(X.shape[1])[:k]),
+                    lambda X, k: (X.var(axis=0)[:k], by_svd(X, k)[1]),
+                ],
+            },
+        ),
+        pca.rebuild: Cases(
+            right=[
+                rebuilding(by_svd),
+                rebuilding(lambda X, k: top(np.cov(X.T), k)),  # N − 1 turns no direction
+                lambda X, new, k: through(PCA(k).fit(X), new),
+                lambda X, new, k: through(decomposition.PCA(k).fit(X), new).tolist(),
+            ],
+            wrong={
+                "features": lambda X, new, k: PCA(k).fit(X).transform(new),
+                "fitted_on_test": [
+                    lambda X, new, k: through(PCA(k).fit(new), new),
+                    lambda X, new, k: through(PCA(k).fit(np.vstack([X, new])), new),
+                    lambda X, new, k: new.mean(axis=0) + projected(new - new.mean(axis=0), X, k),
+                ],
+                "not_centered": [
+                    *map(rebuilding, UNCENTERED),
+                    lambda X, new, k: projected(new, X, k),
+                    lambda X, new, k: X.mean(axis=0) + projected(new, X, k),
+                ],
+                "mean_not_restored": lambda X, new, k: projected(new - X.mean(axis=0), X, k),
+                "upward": rebuilding(UPWARD),
+                "order": rebuilding(SKIPS_THE_FIRST),
+                "count": [rebuilding(lambda X, k: by_svd(X, k + 1)), lambda X, new, k: new],
+                "rows_for_columns": list(map(rebuilding, ROWS)),
+                "in_place": rebuilding(centers_in_place),
+                "constant": lambda X, new, k: np.zeros(new.shape),
+                "wrong": [
+                    rebuilding(lambda X, k: top(np.corrcoef(X.T), k)),
+                    lambda X, new, k: rebuilding(by_svd)(X, new.clip(20, 61), k),
+                ],
+            },
+        ),
+    }
