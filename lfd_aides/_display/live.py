@@ -29,6 +29,7 @@ _CSS = """<style>
 .lfd-figure .slider-container {margin-left: 14px; margin-right: 14px}
 .lfd-figure .noUi-handle {border-color: #6B6B6B}
 .lfd-figure .widget-label {flex: none; text-align: left}
+.lfd-figure .widget-toggle-buttons {display: flex; flex-flow: row wrap; align-items: center}
 .lfd-figure .widget-toggle-button {width: auto; padding: 0 0.8em; margin: 0 2px}
 .lfd-figure .widget-toggle-button.mod-active {font-weight: bold; text-decoration: underline}
 .lfd-figure .noUi-handle:focus {outline: 2px solid #56B4E9; outline-offset: 2px}
@@ -44,10 +45,8 @@ class Live:
         if len(self.controls) != 2:  # the main control gets the full width, and the rest pair up
             for main in self.controls[:1]:
                 main.layout.flex = "1 1 100%"
-        self.image = widgets.Image(format="jpeg", width=width * 2, height=height * 2)
-        self.image.layout = widgets.Layout(
-            width=f"{width}px", height="auto", max_width="100%", margin="0", flex="none"
-        )
+        place = dict(width=f"{width}px", height="auto", max_width="100%", margin="0", flex="none")
+        self.image = widgets.Image(format="jpeg", width=width * 2, height=height * 2, layout=place)
         # Room for the longest sentence, so that the page below does not jump.
         self.sentence = widgets.HTML(layout={"min_height": "62px"})
         row = widgets.HBox(self.controls, layout={"flex_flow": "row wrap"})

@@ -57,7 +57,7 @@ def penguin_units(X: ArrayLike, y: ArrayLike) -> Figure:
         variances = (X / [1, 1, 1, unit]).var(axis=0) if inputs == "raw" else np.ones(4)
         return (
             f"With mass in units of {_mass(unit)} and {inputs} inputs, mass supplies "
-            f"{variances[3] / variances.sum():.1%} of the mean squared distance between two "
+            f"{variances[3] / variances.sum():.2%} of the mean squared distance between two "
             f"penguins, and 5-NN names the wrong species {error:.1%} of the time."
         )
 
@@ -234,10 +234,10 @@ def three_learners(
             look.classes(ax, X, y, [1, -1], ms=5.5)
             changed = (on_birds > 0) != (scores(name, 1.0)[0] > 0)
             look.rings(ax, X[changed], ms=9)
-            changes.append(f"{changed.sum()} for {name}")
+            changes.append(f"{name}: {changed.sum()}")
         return (
-            f"Bill length is in units of {unit:,g} mm. Of {len(X)} decisions, the number that "
-            f"differ from those in millimeters is {', '.join(changes)}."
+            f"With the bill in units of {unit:,g} mm in place of millimeters, this many of the "
+            f"{len(X)} decisions change. {'. '.join(changes)}."
         )
 
     keys = [
