@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.utils.metaestimators import available_if
 
 from lfd_aides import _validation as valid
+from lfd_aides._ridge import as_weight_decay, hat_factor
 from lfd_aides._validation import Array
 from lfd_aides.neighbors import NearestNeighbor, _number_the_classes
 from lfd_aides.preprocessing import Normalize
@@ -53,7 +54,7 @@ def leverage(Z: ArrayLike, y: ArrayLike, lam: float = 0.0) -> Array:
 
     Large and positive means harmful. This is not the statistician's leverage Hₙₙ.
     Z is used as given, with no column of ones added, and H = Z(ZᵀZ + lam·I)⁻¹Zᵀ.
-    It takes one fit and time in proportion to N², but never more memory than a few copies of Z.
+    It takes one fit and time in proportion to N², but its memory grows only as Z's does.
     """
     Z = valid.as_matrix(Z, "Z")
     return _leverage(Z, valid.as_targets(y, len(Z)), lam)[0]
@@ -87,11 +88,14 @@ def _leverage(Z: Array, y: Array, lam: float) -> tuple[Array, Array]:
 
 
 class _Residuals:
-    """M = I − H, up to a factor that cancels in every leave-out error, without forming it."""
+    """M = I − H, up to a factor that cancels in every leave-out error.
+
+    It is held as identity·I + U·diag(weights)·Uᵀ, where U is no larger than Z.
+    """
 
     def __init__(self, Z: Array, lam: float) -> None:
         N, d = Z.shape
-        _require_not_negative("lam", lam)
+        lam = as_weight_decay(lam)
         least = 3 if lam else d + 2
         if least > N:
             raise ValueError(
@@ -99,16 +103,7 @@ class _Residuals:
                 f"needs at least {least}. Add rows{'' if lam else ', drop columns or set lam > 0'}."
             )
         if d < N:
-            # Weight decay is least squares on d extra rows. Rescaled columns span the same space.
-            stacked = np.vstack([Z, np.sqrt(lam) * np.eye(d)])
-            sizes = np.abs(stacked).max(axis=0)
-            U, s, _ = np.linalg.svd(stacked / np.where(sizes, sizes, 1), full_matrices=False)
-            if s[-1] <= s[0] * np.sqrt(N) * d * np.finfo(float).eps:
-                raise ValueError(
-                    "ZᵀZ + lam·I is singular: a column of Z is zero, or a combination of the "
-                    "others. Drop that column, or raise lam."
-                )
-            self.identity, self.U, self.weights = 1, U[:N], -np.ones(d)
+            self.identity, self.U, self.weights = 1, hat_factor(Z, lam), -np.ones(d)
         else:
             # Here H can be so near to I that subtracting it would leave only rounding.
             U, s, _ = np.linalg.svd(Z, full_matrices=False)
@@ -209,7 +204,8 @@ class CleanedRegressor(RegressorMixin, _Cleaned):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X = valid.training_inputs(self, X)
         y = valid.as_targets(_plain(y), len(X))
-        _require_not_negative("threshold", self.threshold)
+        if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) < np.inf:
+            raise ValueError(f"threshold = {self.threshold!r} must be a finite number, 0 or more.")
         Z = np.column_stack([np.ones(len(X)), Normalize().fit(X).transform(X)])
         self.leverage_, squared = _leverage(Z, y - np.median(y), self.lam)
         bar = self.threshold * np.median(squared) / _MEDIAN_SQUARE / len(X)
@@ -229,11 +225,6 @@ def _class_labels(y: ArrayLike, N: int) -> Array:
 def _plain(y: ArrayLike) -> ArrayLike:
     """scikit-learn lets y be anything that turns into an array. Lists keep their labels' types."""
     return np.asarray(y) if hasattr(y, "__array__") else y
-
-
-def _require_not_negative(name: str, value: Any) -> None:
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise ValueError(f"{name} = {value!r} is out of range. Choose a finite number, 0 or more.")
 
 
 def _undetermined(rows: str, lam: float) -> ValueError:

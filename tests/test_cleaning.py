@@ -137,8 +137,8 @@ class TestLeverage:
     @pytest.mark.parametrize(
         "column, message",
         [
-            (lambda Z: np.zeros(len(Z)), "is singular: a column"),
-            (lambda Z: Z @ [0.1, 0.7], "is singular: a column"),
+            (lambda Z: np.zeros(len(Z)), "is singular: column"),
+            (lambda Z: Z @ [0.1, 0.7], "is singular: column"),
             (lambda Z: np.arange(len(Z)) == 4, r"Without row 4 \(its Hₙₙ is 1\)"),
             (lambda Z: Z[:, 0] * np.isin(np.arange(len(Z)), [2, 7]), "Without rows 2 and 7"),
         ],

@@ -1,0 +1,53 @@
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+from lfd_aides.checks import cleaning
+from tests.support.checking import Cases, CheckContract
+
+
+def without(e_cv, X, y, axis=0):
+    return np.array([e_cv(np.delete(X, n, axis), np.delete(y, n)) for n in range(len(y))])
+
+
+def margin(X, y, k, start=1, order=2):
+    nearest = np.linalg.norm(X[:, None] - X, order, axis=2).argsort(axis=1)
+    return y * y[nearest[:, start : start + k]].sum(axis=1)
+
+
+class TestCleaning(CheckContract):
+    module = cleaning
+    cases = {
+        cleaning.leverage_scores: Cases(
+            right=[
+                lambda e, X, y: e(X, y) - without(e, X, y),
+                lambda e, X, y: [e(X, y) - e(X[m], y[m]) for m in ~np.eye(len(y), dtype=bool)],
+            ],
+            wrong={
+                "ignores_e_cv": lambda e, X, y: np.diag(X @ np.linalg.pinv(X)),
+                "no_axis": lambda e, X, y: e(X, y) - without(e, X, y, axis=None),
+                "unpaired": lambda e, X, y: [e(np.delete(X, n, 0), y) for n in range(len(y))],
+                "sign": lambda e, X, y: without(e, X, y) - e(X, y),
+                "no_difference": without,
+                "absolute": lambda e, X, y: np.abs(e(X, y) - without(e, X, y)),
+                "wrong": lambda e, X, y: [e(X, y) - e(X[n:], y[n:]) for n in range(len(y))],
+            },
+        ),
+        cleaning.agrees_with_neighbors: Cases(
+            right=[
+                lambda X, y, k: margin(X, y, k) > 0,
+                lambda X, y, k: list(KNeighborsClassifier(k).fit(X, y).predict(None) == y),
+            ],
+            wrong={
+                "not_a_mask": [
+                    lambda X, y, k: np.flatnonzero(margin(X, y, k) > 0),
+                    lambda X, y, k: X[margin(X, y, k) > 0],
+                ],
+                "inverted": lambda X, y, k: margin(X, y, k) < 0,
+                "verdicts": lambda X, y, k: np.sign(margin(X, y, k)) * y,
+                "own_vote": lambda X, y, k: margin(X, y, k, start=0) > 0,
+                "unanimous": lambda X, y, k: margin(X, y, k) == k,
+                "ignores_k": lambda X, y, k: margin(X, y, 15) > 0,
+                "wrong": lambda X, y, k: margin(X, y, k, order=1) > 0,
+            },
+        ),
+    }
