@@ -1,0 +1,266 @@
+"""Hints: what is known about f before the data, turned into something a learner can use.
+
+A virtual example is a pair of inputs (x, x′) with no label. Under an invariance f(x′) = f(x), and
+under monotonicity f(x′) ≥ f(x). For a linear model h(x) = wᵀz, each pair is one row z − z′ of a
+matrix D, so that Dw holds every h(x) − h(x′). Z is used as given, with no column of ones added.
+"""
+
+from collections.abc import Callable, Sequence
+from math import isfinite, isqrt
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.utils import get_tags
+
+from lfd_aides import _validation as valid
+from lfd_aides._validation import Array
+
+__all__ = [
+    "LabelledCopies",
+    "fit_invariant",
+    "fit_monotone",
+    "invariance_error",
+    "monotonicity_error",
+    "rotate",
+    "shift",
+]
+
+_MOST_STEPS = 500
+
+
+def invariance_error(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> float:
+    """E_hint: the mean of (h(x) − h(x′))², with x a row of X and x′ the same row of X_moved.
+
+    h is any function of a table of inputs, such as a fitted model's `predict` or
+    `decision_function`. If it gives several numbers to a row, the mean runs over them too.
+    """
+    return float(np.mean(_drops(h, X, X_moved) ** 2))
+
+
+def monotonicity_error(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> float:
+    """Like `invariance_error`, but a pair with h(x′) ≥ h(x) counts as 0."""
+    return float(np.mean(np.maximum(_drops(h, X, X_moved), 0) ** 2))
+
+
+def fit_invariant(
+    Z: ArrayLike, y: ArrayLike, D: ArrayLike, lam: float = 1.0, decay: float = 0.0
+) -> Array:
+    """The w that minimizes E_in + lam·E_hint + decay·wᵀw, where E_hint is the mean of (Dw)².
+
+    E_in is the mean of (Zw − y)². If y has several columns, w has one for each.
+    """
+    Z, y, D = _problem(Z, y, D, lam, decay)
+    return _least_squares(Z, y, np.sqrt(lam / len(D)) * D, decay)
+
+
+def fit_monotone(
+    Z: ArrayLike,
+    y: ArrayLike,
+    D: ArrayLike,
+    lam: float = 1.0,
+    decay: float = 0.0,
+    start: ArrayLike | None = None,
+) -> Array:
+    """The w that minimizes E_in + lam·E_hint + decay·wᵀw, where E_hint is the mean of max(Dw, 0)².
+
+    A row of D is z − z′, and x′ is the input that should score at least as high. The hint is a
+    penalty on those pairs: it makes a violation small, and does not forbid one. Z and the decay
+    must settle w by themselves, since a pair that is in order has no say.
+
+    `start` is a first guess at w, such as the fit at a nearby lam. It only saves time.
+    """
+    Z, y, D = _problem(Z, y, D, lam, decay)
+    if y.ndim != 1:
+        raise ValueError(
+            f"y has shape {y.shape}. Give one number per row: fit one score at a time."
+        )
+    w = np.zeros(Z.shape[1]) if start is None else _numbers(start, Z.shape[1], "start").copy()
+    if w.ndim != 1:
+        raise ValueError(f"start has shape {w.shape}. Give one weight for each column of Z.")
+    D = np.sqrt(lam / len(D)) * D
+
+    def objective(w: Array) -> float:
+        return np.mean((Z @ w - y) ** 2) + np.sum(np.maximum(D @ w, 0) ** 2) + decay * w @ w
+
+    # Newton's method: treat the pairs that are now out of order as an invariance, and solve.
+    for _ in range(_MOST_STEPS):
+        violated = D @ w > 0
+        goal = _least_squares(Z, y, D[violated], decay)
+        if np.array_equal(D @ goal > 0, violated):
+            return goal
+        # Whole steps can go round in a circle, so halve the step until it helps.
+        before = objective(w)
+        steps = (w + (goal - w) / 2**n for n in range(50))
+        better = next((step for step in steps if objective(step) < before), None)
+        if better is None:  # the minimum, to within rounding
+            return w
+        w = better
+    raise ValueError(f"The fit did not settle in {_MOST_STEPS} steps. Lower lam, or raise decay.")
+
+
+class LabelledCopies(MetaEstimatorMixin, BaseEstimator):
+    """Any learner, trained on the data and on one moved copy of it for each function in `moves`.
+
+    A move takes a table of inputs and returns one of the same shape, and a copy keeps its
+    original's label. The copies are made inside `fit`, so cross-validation never trains on a
+    copy of a row that it holds out. `learner_` is the fitted learner.
+    """
+
+    _learns = "learner_"
+
+    def __init__(self, learner: Any, moves: Sequence[Callable[[Array], ArrayLike]]) -> None:
+        self.learner = learner
+        self.moves = moves
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X = valid.training_inputs(self, X)
+        y = valid.as_labels(y, len(X))
+        if not isinstance(self.moves, Sequence) or not all(map(callable, self.moves)):
+            raise ValueError("moves must be a list of functions, such as [lambda X: -X].")
+        copies = [_partners(X, move(X.copy()), "A move's result") for move in self.moves]
+        labels = np.tile(y, 1 + len(copies))
+        self.learner_ = clone(self.learner).fit(np.vstack([X, *copies]), labels)
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        X = valid.new_inputs(self, X)
+        return self.learner_.predict(X)
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        X = valid.new_inputs(self, X)
+        return self.learner_.score(X, y)
+
+    @property
+    def classes_(self) -> Array:
+        return self.learner_.classes_
+
+    def __sklearn_tags__(self) -> Any:
+        # So that cross-validation stratifies for a classifier, as it would without the copies.
+        tags, inner = super().__sklearn_tags__(), get_tags(self.learner)
+        for name in "estimator_type", "classifier_tags", "regressor_tags", "target_tags":
+            setattr(tags, name, getattr(inner, name))
+        return tags
+
+
+def rotate(X: ArrayLike, degrees: float, paper: float = -1.0) -> Array:
+    """Each row of X, a square image, turned counterclockwise about its center.
+
+    `paper` is the value of a blank pixel, and fills whatever comes in from outside the image.
+    """
+    X, side = _images(X)
+    turn = np.exp(1j * np.radians(_number("degrees", degrees)))
+    center = (side - 1) / 2 * (1 + 1j)
+    return _sample(X, center + (_pixels(side) - center) * turn, _number("paper", paper))
+
+
+def shift(X: ArrayLike, right: float = 0.0, down: float = 0.0, paper: float = -1.0) -> Array:
+    """Each row of X, a square image, moved by some pixels. Negative means left, or up."""
+    X, side = _images(X)
+    step = complex(_number("right", right), _number("down", down))
+    return _sample(X, _pixels(side) - step, _number("paper", paper))
+
+
+def _pixels(side: int) -> Array:
+    """The place of each pixel, as the complex number column + i·row."""
+    row, column = np.divmod(np.arange(side**2), side)
+    return column + 1j * row
+
+
+def _sample(X: Array, places: Array, paper: float) -> Array:
+    """The images' values at places between pixels, by bilinear interpolation."""
+    side = isqrt(X.shape[1])
+    # Rounded, so that a quarter turn lands exactly on the pixels.
+    at = np.stack([places.imag, places.real]).clip(-1, side).round(10)
+    corners = np.floor(at) + np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[:, :, None]
+    inside = ((corners >= 0) & (corners < side)).all(axis=1)
+    shares = (1 - np.abs(at - corners)).prod(axis=1) * inside
+    row, column = corners.clip(0, side - 1).astype(int).swapaxes(0, 1)
+    result = np.tile(paper * (1 - shares.sum(axis=0)), (len(X), 1))
+    for share, pixels in zip(shares, row * side + column, strict=True):
+        result += share * X.take(pixels, axis=1)
+    return result
+
+
+def _images(X: ArrayLike) -> tuple[Array, int]:
+    X = valid.as_matrix(X)
+    side = isqrt(X.shape[1])
+    if side**2 != X.shape[1]:
+        raise ValueError(
+            f"X has {X.shape[1]} columns, which is not a square number. Give each square image "
+            "as one row, such as 256 pixels for 16 × 16."
+        )
+    return X, side
+
+
+def _drops(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> Array:
+    """h(x) − h(x′) for each pair."""
+    if not callable(h):
+        raise ValueError("h must be a function. For a fitted model, pass its predict method.")
+    N = len(_partners(valid.as_matrix(X), X_moved, "X_moved"))
+    # A model that was fitted on a data frame expects its column names.
+    tables = (T if hasattr(T, "columns") else np.asarray(T, dtype=float) for T in (X, X_moved))
+    before, after = (_numbers(h(table.copy()), N, "The result of h") for table in tables)
+    return before - after
+
+
+def _partners(X: Array, moved: ArrayLike, name: str) -> Array:
+    moved = valid.as_matrix(moved, name)
+    if moved.shape != X.shape:
+        raise ValueError(
+            f"{name} has shape {moved.shape}, but X has shape {X.shape}. Give one moved input "
+            "for each row of X."
+        )
+    return moved
+
+
+def _numbers(values: Any, N: int, name: str) -> Array:
+    """One number, or one row of numbers, in each of N rows."""
+    values = np.asarray(values)
+    if values.shape[:1] != (N,):
+        raise ValueError(f"{name} has shape {values.shape}. Give it {N} rows, to match the inputs.")
+    table = valid.as_matrix(values[:, None] if values.ndim == 1 else values, name)
+    return table.reshape(values.shape)
+
+
+def _problem(
+    Z: ArrayLike, y: ArrayLike, D: ArrayLike, lam: float, decay: float
+) -> tuple[Array, Array, Array]:
+    Z, D = valid.as_matrix(Z, "Z"), valid.as_matrix(D, "D")
+    if D.shape[1] != Z.shape[1]:
+        raise ValueError(
+            f"D has {D.shape[1]} columns but Z has {Z.shape[1]}. Each row of D is z − z′, so send "
+            "both inputs of a pair through the transform that made Z."
+        )
+    for name, strength in ("lam", lam), ("decay", decay):
+        if _number(name, strength) < 0:
+            raise ValueError(f"{name} = {strength!r} would reward a violation. Choose 0 or more.")
+    return Z, _numbers(y, len(Z), "y"), D
+
+
+def _number(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not isfinite(value):
+        raise ValueError(f"{name} = {value!r} will not do. Give one finite number.")
+    return float(value)
+
+
+def _least_squares(Z: Array, y: Array, D: Array, decay: float) -> Array:
+    """Minimize E_in + ‖Dw‖² + decay·wᵀw. Each penalty is more rows, whose targets are 0.
+
+    This is the closed form, but never forms ZᵀZ, which would lose half of the digits.
+    """
+    N, d = Z.shape
+    rows = np.vstack([Z / np.sqrt(N), D, np.sqrt(decay) * np.eye(d)])
+    targets = np.zeros((len(rows), *y.shape[1:]))
+    targets[:N] = y / np.sqrt(N)
+    sizes = np.abs(rows).max(axis=0)
+    sizes[sizes == 0] = 1  # equal columns, so that no unit can make the fit look singular
+    w, _, rank, _ = np.linalg.lstsq(rows / sizes, targets, rcond=None)
+    if rank < d:
+        raise ValueError(
+            f"The fit is singular: only {rank} of the {d} weights are settled. Add examples, drop "
+            "repeated columns, or raise decay, to 1e-6 for example."
+        )
+    return (w.T / sizes).T
