@@ -1,0 +1,222 @@
+"""Data and checks for homework 6. They test properties, and hold no solution."""
+
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from lfd_aides._validation import Array
+from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.nonlinear import Polar
+from lfd_aides.pca import PCA
+
+__all__ = [
+    "check_new_walks",
+    "check_novelty",
+    "check_unwind",
+    "check_width",
+    "check_worst_cut",
+    "my_pair",
+    "my_spiral",
+]
+
+
+def my_spiral(student_id: str) -> tuple[Array, Array]:
+    """(X, position): a noisy spiral of the student's own, with its gap in some direction."""
+    rng = variant(student_id, "hw6 spiral")
+    start, inner, growth = rng.uniform([0, 0.6, 0.3], [2 * np.pi, 1.2, 0.7])
+    position = rng.uniform(0, 5.5, 160)
+    X = _on_spiral(start + position, inner + growth * position)
+    return X + rng.normal(0, 0.06, X.shape), position
+
+
+def my_pair(student_id: str) -> tuple[Array, float]:
+    """(pair, gap): two points in the plane, and how far apart Φ should put them."""
+    rng = variant(student_id, "hw6 pair")
+    return rng.uniform([[0, 0], [5, 5]], [[3, 3], [12, 12]]).round(1), round(
+        rng.uniform(0.4, 0.8), 2
+    )
+
+
+@check
+def check_worst_cut(rng: Generator, answer: Any, student_id: str) -> str:
+    percent = number(answer)
+    X, _ = my_spiral(student_id)
+    cuts = range(0, 360, 10)
+    readings = np.array([_percent_missed(X, Polar(np.radians(cut)).fit(X)) for cut in cuts])
+    if np.any(np.abs(readings - percent) < 0.011):
+        return "That is one of your figure's readings. Whether it is the right one is graded later."
+    if percent in cuts:
+        raise Mistake("gave_cut", "That looks like the cut. Report what is missed at that cut.")
+    if np.any(np.abs(readings - 100 * percent) < 0.011):
+        raise Mistake("fraction", "Give it in percent: 12.34 for 12.34%.")
+    variances = PCA(1).fit(X).eigenvalues_
+    if abs(100 * variances[1] / variances.sum() - percent) < 0.051:
+        raise Mistake("plain_pca", "That is what plain PCA misses. We ask about polar coordinates.")
+    raise Mistake(
+        "wrong",
+        "Your figure shows that number at no cut. Leave the pole at the origin, and copy both "
+        "decimals.",
+    )
+
+
+@check
+def check_width(rng: Generator, answer: Any, student_id: str) -> str:
+    r = number(answer)
+    pair, gap = my_pair(student_id)
+    if r <= 0:
+        raise Mistake("not_positive", "A width is a positive length.")
+
+    def gives(width: float, wanted: float = gap) -> bool:
+        return _gap_after(pair, 1.001 * width) <= wanted <= _gap_after(pair, 0.999 * width)
+
+    if gives(r):
+        return "At that width, Φ puts your two points just that far apart."
+    if gives(r**0.5):
+        raise Mistake("no_root", "That is r². Take the root.")
+    if gives(r / 2**0.5):
+        raise Mistake("no_two", "The kernel divides by 2r², and you seem to divide by r².")
+    if gives((2 * r) ** -0.5):
+        raise Mistake("gamma", "That is scikit-learn's γ. We ask for the width r.")
+    if gives(r, gap**0.5):
+        raise Mistake("gap_not_squared", "Inner products give the squared distance. Square `gap`.")
+    raise Mistake(
+        "wrong",
+        "At that width the points are not `gap` apart. Multiply out the squared distance: it has "
+        "three terms, and each is a value of the kernel.",
+    )
+
+
+@check
+def check_unwind(rng: Generator, function: Any) -> str:
+    for turns in 3, 6:
+        a, b = rng.uniform([5, 0.3], [7, 0.6])
+        theta = rng.uniform(0, 2 * np.pi * turns, 60)
+        astray = rng.uniform(-0.4, 0.4, 60) * 2 * np.pi  # in radians' worth of radius
+        found = call(function, _on_spiral(theta, a + b * (theta + astray)), a, b, shape=(60,))
+        if close(found, theta):
+            continue
+        if close(np.radians(found), theta):
+            raise Mistake("degrees", "That is in degrees. Return radians.")
+        if close(found, theta + astray):
+            raise Mistake(
+                "radius_only",
+                "You read θ from the radius, which is noisy. Let the radius choose the turn, and "
+                "take the rest from the direction.",
+            )
+        if _whole_turns(found + theta - np.pi / 2):
+            raise Mistake("swapped", "`np.arctan2` takes the vertical coordinate first.")
+        if not _whole_turns(found - theta):
+            if _whole_turns(2 * (found - theta)):
+                raise Mistake(
+                    "half_turn",
+                    "Some angles are half a turn off. `np.arctan` cannot tell x from −x, and "
+                    "`np.arctan2` can. A whole turn is 2π.",
+                )
+            raise Mistake("wrong", "Each θ should point in the direction of its own row of X.")
+        if np.ptp(found) <= 2 * np.pi:
+            raise Mistake("one_turn", "All of your angles lie in one turn. Add the whole turns.")
+        raise Mistake(
+            "wrong_turn",
+            "The directions are right, but some points are on the wrong turn. The rows are in no "
+            "order, the spiral starts at radius a, and noise goes both ways: choose the nearest.",
+        )
+    return "It finds every point's turn, in spite of the noise."
+
+
+@check
+def check_new_walks(rng: Generator, function: Any) -> str:
+    for _ in range(3):
+        # On a wire bent at a right angle, a walk is a difference of positions along the wire.
+        along = rng.permutation(
+            np.arange(-8, 9) + rng.uniform(-0.1, 0.1, 17) * (np.arange(17) != 8)
+        )
+        place = rng.integers(3, 7) + rng.uniform(0.25, 0.35)
+        corner = rng.uniform(5, 9, 2)
+        X = corner + np.column_stack([along.clip(min=0), -along.clip(max=0)])
+        x, D = corner + [place, 0], np.abs(along[:, None] - along)
+        true, nearest = np.abs(along - place), np.abs(along - place).argmin()
+        one, two = (call(function, X, D, x, m, shape=(17,)) for m in (1, 2))
+        if close(two, np.hypot(*(X - x).T)):
+            raise Mistake(
+                "straight", "Those are straight distances. Only m points are linked to x directly."
+            )
+        if abs(two.min()) < 1e-9:
+            raise Mistake("no_first_step", "One walk has length 0. Count the step from x as well.")
+        if not close(one, true[nearest] + D[nearest]):
+            raise Mistake(
+                "wrong",
+                "With m = 1, every walk should pass through the nearest point. Add lengths, not "
+                "their squares, and remember that x is not a row of X.",
+            )
+        if close(one, two):
+            raise Mistake(
+                "ignores_m",
+                "m = 1 and m = 2 give the same walks. The best way to a far point need not start "
+                "at the very nearest neighbor.",
+            )
+        if not close(two, true):
+            raise Mistake(
+                "not_shortest", "With m = 2, each point can be reached two ways. Keep the shorter."
+            )
+    return "Its walks follow a bent wire around the corner."
+
+
+@check
+def check_novelty(rng: Generator, function: Any) -> str:
+    for N, M in (14, 9), (8, 20):
+        # Here we do know Φ. Its rows have length 1, as the Gaussian kernel's have.
+        P = rng.exponential(size=(N + M, 6))
+        old, new = np.split(P / np.linalg.norm(P, axis=1, keepdims=True), [N])
+        K, K_new = old @ old.T, new @ old.T
+        if np.shape(call(function, K, K_new, shape=None)) == (N,):
+            raise Mistake(
+                "rows_for_columns", "You have one score per training point. Check `axis`."
+            )
+        scores = call(function, K, K_new, shape=(M,))
+        if not close(scores[:-3], call(function, K, K_new[:-3], shape=(M - 3,))):
+            raise Mistake(
+                "fitted_on_test",
+                "A point's score still changes when other new points come with it. Which points "
+                "is the mean of Φ made of?",
+            )
+        true = ((new - old.mean(axis=0)) ** 2).sum(axis=1)
+        if close(scores, true):
+            continue
+        if close(scores**2, true):
+            raise Mistake("root", "That is the distance. We ask for its square.")
+        if np.ptp(scores - true) < 1e-9:
+            raise Mistake(
+                "mean_term",
+                "Every score is off by the same amount. Write the squared length of the mean as "
+                "a double sum.",
+            )
+        if np.ptp(2 * scores - true) < 1e-9:
+            raise Mistake(
+                "cross_term", "Your scores vary only half as much as they should. Expand (a − b)²."
+            )
+        raise Mistake(
+            "wrong", "With a Φ that we can write down, your scores are not its distances."
+        )
+    return "It matches the squared distances under a Φ that we can write down."
+
+
+def _on_spiral(theta: Array, rho: Array) -> Array:
+    return rho[:, None] * np.column_stack([np.cos(theta), np.sin(theta)])
+
+
+def _whole_turns(angles: Array) -> bool:
+    return bool(np.abs(np.sin(angles / 2)).max() < 1e-5)
+
+
+def _percent_missed(X: Array, polar: Polar) -> float:
+    P = polar.transform(X)
+    pca = PCA(1).fit(P)
+    rebuilt = polar.inverse_transform(pca.inverse_transform(pca.transform(P)))
+    return float(100 * ((X - rebuilt) ** 2).mean() / X.var(axis=0).mean())
+
+
+def _gap_after(pair: Array, width: float) -> float:
+    """Two unit vectors whose inner product is the kernel, and the chord between them."""
+    cosine = np.exp(-np.sum(((pair[0] - pair[1]) / width) ** 2) / 2)
+    return float(2 * np.sin(np.arccos(cosine) / 2))
