@@ -10,7 +10,8 @@ from lfd_aides._validation import Array
 from lfd_aides.checks._core import Mistake, call, close
 
 UPWARD = (
-    "You kept the directions of least variance. `eigh` sorts upward, so the top ones come last."
+    "You kept the directions of least variance. `eigh` sorts upward, so the top ones come last, "
+    "and `eig` does not sort at all."
 )
 
 
@@ -25,9 +26,10 @@ class Planted:
 
 
 def plant(rng: Generator, N: int, d: int) -> Planted:
-    """Far from the origin, tilted against every axis, and with well separated eigenvalues."""
+    """Far from the origin, tilted against every axis, and with distinct eigenvalues."""
     directions = np.linalg.qr(rng.normal(size=(d, d)))[0]
-    eigenvalues = 40 * np.cumprod(rng.uniform(0.5, 0.75, d))
+    # A gentle fall: on a steep one, `eig` usually comes out sorted by luck.
+    eigenvalues = 40 * np.cumprod(1 - rng.uniform(0.3, 0.9, d) / d)
     mean = rng.uniform(20, 60, d)
     # Orthonormal columns that are orthogonal to a column of ones: uncorrelated, with mean 0.
     Z = np.linalg.qr(np.column_stack([np.ones(N), rng.normal(size=(N, d))]))[0][:, 1:]

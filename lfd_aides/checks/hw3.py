@@ -100,6 +100,8 @@ def check_hidden_law(rng: Generator, function: Any) -> str:
         if not close(miss, data.eigenvalues.min()):
             if _planted.is_row_of_eigenvectors(w, data):
                 raise _planted.rows_for_columns()
+            if any(close(miss, eigenvalue) for eigenvalue in data.eigenvalues):
+                raise Mistake("order", "Another eigenvector fits better. `eig` does not sort.")
             raise Mistake("wrong", "Another w fits better. With the best b, the miss is wᵀΣw.")
         if not close(np.mean((data.X @ w - b) ** 2), miss):
             raise Mistake(
@@ -110,7 +112,7 @@ def check_hidden_law(rng: Generator, function: Any) -> str:
 
 @check
 def check_complete(rng: Generator, function: Any) -> str:
-    for N, d, known, k in (30, 9, 6, 2), (40, 12, 7, 4):
+    for N, d, known, k in (30, 9, 6, 2), (40, 12, 7, 4), (40, 20, 17, 12):
         data = _planted.plant(rng, N, d)
         shape = (d + 8, d - known)
         # These rows lie exactly on the top k components, so their known part gives them away.
@@ -145,7 +147,7 @@ def check_complete(rng: Generator, function: Any) -> str:
         raise Mistake(
             "wrong",
             "A row that lies exactly on the top k components should be completed exactly. Are "
-            "your directions the columns of `eigh`'s result, and do you use just k of them?",
+            "your directions the top k, sorted, and taken from the columns of `eigh`'s result?",
         )
     return "It completes rows that lie on the top k components exactly."
 

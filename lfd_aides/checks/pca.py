@@ -11,7 +11,7 @@ from lfd_aides.checks._core import Mistake, call, check, close
 
 __all__ = ["principal_components", "rebuild"]
 
-_SIZES = (30, 7, 3), (24, 12, 5), (40, 16, 11), (20, 5, 1)  # N, d and k
+_SIZES = (30, 7, 3), (24, 12, 5), (40, 16, 11), (40, 20, 15), (20, 5, 1)  # N, d and k
 
 
 @check
@@ -30,7 +30,7 @@ def principal_components(rng: Generator, function: Any) -> str:
             call(function, X, k, shape=[(k,), (k, d)])
             for X in (data.X, data.X + rng.uniform(20, 60, d), 2 * data.X)
         )
-        if not close(values, shifted_values):
+        if not close(np.sort(values), np.sort(shifted_values)):
             raise Mistake(
                 "not_centered",
                 "Moving the whole cloud changes your answer. Subtract each column's mean first.",

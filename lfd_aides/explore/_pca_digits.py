@@ -33,10 +33,11 @@ def rebuild_digits(X: ArrayLike, y: ArrayLike) -> Figure:
     pca = PCA(_PIXELS).fit(X)
     sigma = pca.components_.T * pca.eigenvalues_ @ pca.components_
     bases = {
-        "principal components": pca.components_,
+        "PCA": pca.components_,
         "busiest pixels": np.eye(_PIXELS)[np.argsort(-sigma.diagonal(), kind="stable")],
-        "random directions": np.linalg.qr(np.random.default_rng(0).normal(size=sigma.shape))[0],
+        "random": np.linalg.qr(np.random.default_rng(0).normal(size=sigma.shape))[0],
     }
+    nouns = {"PCA": "principal components", "random": "random directions"}
     keys = [
         look.key("PCA", look.BLUE, line="-"),
         look.key("busiest pixels", look.PURPLE, line="--"),
@@ -51,8 +52,8 @@ def rebuild_digits(X: ArrayLike, y: ArrayLike) -> Figure:
         _tiles(sheet, pca.mean_ + (originals - pca.mean_) @ V.T @ V, columns=5, top=42)
         look.here(curve, [k, lost[directions][k]])
         return (
-            f"With k = {k} of the {directions}, the reconstruction error over all {len(y):,} "
-            f"digits is {lost[directions][k]:.1%} of their total variance."
+            f"With k = {k} of the {nouns.get(directions, directions)}, the reconstruction error "
+            f"over all {len(y):,} digits is {lost[directions][k]:.1%} of their variance."
         )
 
     def backdrop(ax: Axes) -> None:
@@ -79,7 +80,7 @@ def rebuild_digits(X: ArrayLike, y: ArrayLike) -> Figure:
             "k = 20": {"k": 20},
             "k = 50": {"k": 50},
             "50 pixels": {"k": 50, "directions": "busiest pixels"},
-            "50 random directions": {"k": 50, "directions": "random directions"},
+            "50 random directions": {"k": 50, "directions": "random"},
         },
     )  # fmt: skip
 

@@ -223,7 +223,7 @@ def misses_the_target(trials: int = 200) -> Figure:
                 equal=True, legend=[*classes, look.key("v₁", line="-")],
             ),
             Panel(
-                "What z₁ keeps", "z₁ (no unit)", "random height, to part the points",
+                "What z₁ keeps", "z₁ (no unit)", "height (random, no meaning)",
                 (-1.42 * reach, 1.42 * reach), (-1.5, 1.5), yticks=[], legend=classes,
             ),
             Panel(

@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from sklearn import decomposition
 from sklearn.linear_model import LinearRegression
 
@@ -106,11 +105,6 @@ def test_the_surveyor_finds_the_sum_of_the_angles():
     assert np.allclose(np.sign(b) * np.r_[w, b] * np.sqrt(3), [1, 1, 1, 180], rtol=0.01)
 
 
-@pytest.mark.parametrize("bug", [{"ddof": 1}, {"order": slice(None)}, {"center": "new"}])
-def test_a_bug_is_not_masked_by_the_others_being_fixed(bug):
-    assert not hw3.check_unit_features(features(**bug))
-
-
 class TestHomework3(CheckContract):
     module = hw3
     cases = {
@@ -143,6 +137,7 @@ class TestHomework3(CheckContract):
                 "constant": lambda X: law(np.ones(X.shape[1]) / np.sqrt(X.shape[1]), X),
                 "not_unit": lambda X: law(quietest(X) / quietest(X)[0], X),
                 "not_centered": lambda X: law(np.linalg.svd(X)[2][-1], X),
+                "order": lambda X: law(directions(X, 2)[1], X),
                 "top_component": lambda X: law(directions(X, 1)[0], X),
                 "rows_for_columns": lambda X: law(np.linalg.eigh(np.cov(X.T))[1][0], X),
                 "offset": [

@@ -3,7 +3,7 @@ import pytest
 from sklearn import decomposition
 
 from lfd_aides import PCA
-from lfd_aides.checks import _planted, pca
+from lfd_aides.checks import _core, _planted, pca
 from tests.support.checking import Cases, CheckContract
 
 
@@ -59,6 +59,7 @@ UNCENTERED = [
 ]
 UPWARD = picking(lambda values, V, k: (values[:k], V.T[:k]))
 SKIPS_THE_FIRST = picking(lambda values, V, k: (values[::-1][1 : k + 1], V.T[::-1][1 : k + 1]))
+UNSORTED = picking(lambda values, V, k: (values[:k], V.T[:k]), np.linalg.eig)
 ROWS = [
     picking(lambda values, V, k: (values[::-1][:k], V[::-1][:k])),
     picking(lambda values, V, k: (values[::-1][:k], V[:, ::-1][:k])),
@@ -73,6 +74,13 @@ def test_planted_data_has_the_components_that_it_claims(seed):
     assert np.allclose(oracle.mean_, data.mean)
     assert np.allclose(oracle.explained_variance_ * 19 / 20, data.eigenvalues)
     assert np.allclose(np.abs(oracle.components_ @ data.directions.T), np.eye(6))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_trusting_the_order_of_eig_does_not_pass(seed, monkeypatch):
+    monkeypatch.setattr(_core, "seed", seed)
+    assert not pca.principal_components(UNSORTED)
+    assert not pca.rebuild(rebuilding(UNSORTED))
 
 
 class TestPCA(CheckContract):

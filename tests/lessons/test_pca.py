@@ -72,7 +72,7 @@ def test_the_error_curve_is_the_error_of_really_rebuilding(lesson, digits):
 
     pca, pixels, random = (
         lesson.percents("rebuild_digits", k=50, directions=name)[0]
-        for name in ("principal components", "busiest pixels", "random directions")
+        for name in ("PCA", "busiest pixels", "random")
     )
     variances = np.sort(X.var(axis=0))
     assert pixels == pytest.approx(100 * variances[:-50].sum() / variances.sum(), abs=0.051)
