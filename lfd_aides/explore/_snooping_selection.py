@@ -97,7 +97,7 @@ def real_selection_leak(X: ArrayLike, y: ArrayLike, trials: int = 50, seed: int 
         drawn = np.column_stack([rng.choice(rows, half, replace=False) for rows in classes]).ravel()
         sample, unseen = np.split(np.asfortranarray(X[drawn], np.float32), [sizes[-1]])
         results.append([experiments.selection_on_sample(sample[:N], unseen, k) for N in sizes])
-    errors = np.transpose(results)  # (wrong, right or true; size; trial)
+    errors: Array = np.transpose(results)  # (wrong, right or true; size; trial)
     means = errors.mean(axis=2)
 
     def draw(cloud: Axes, curve: Axes, N: int, rows: str) -> str:
