@@ -1,0 +1,189 @@
+"""Data and checks for homework 4. They test properties, and hold no solution."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.stats import binom, geom
+
+from lfd_aides._validation import Array
+from lfd_aides.checks import _scalers
+from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+
+__all__ = [
+    "check_coins_needed",
+    "check_held_out_score",
+    "check_leaks",
+    "check_patient_folds",
+    "check_winners_error",
+    "my_coins",
+    "my_contest",
+]
+
+_Prepare = Callable[[Array, Array], tuple[Array, Array]]
+
+
+def my_contest(student_id: str) -> Array:
+    """For `explore.peeking`: whether each of 500 entries gets each of 1,200 examples wrong."""
+    rng = variant(student_id, "hw4 contest")
+    rates = rng.uniform(0.40, 0.46) + rng.uniform(0, 0.04, (500, 1))
+    mistakes = rng.random((500, 1200)) < rates
+    mistakes[-1, 15:50] = False  # so that every contest has a claim of 30% or less
+    return mistakes
+
+
+def my_coins(student_id: str) -> tuple[int, int, float]:
+    """(K, m, P): the size of a test set, a number of mistakes on it, and a probability."""
+    rng = variant(student_id, "hw4 coins")
+    K = int(rng.integers(40, 100))
+    m = round(K / 2 - rng.uniform(1.5, 1.9) * math.sqrt(K))
+    return K, m, int(rng.integers(70, 96)) / 100
+
+
+@check
+def check_winners_error(rng: Generator, answer: Any, student_id: str) -> str:
+    percent = number(answer)
+    mistakes = my_contest(student_id)
+    claimed, true = 100 * mistakes[:, :50].mean(axis=1), 100 * mistakes[:, 200:].mean(axis=1)
+    if 0 < percent < 1:
+        raise Mistake("fraction", "Give it in percent, as the figure does: 12.3 for 12.3%.")
+    if np.any(np.abs(true - percent) < 0.04):
+        return "One of your entries has that true error. Whether it is the one is graded later."
+    if np.any(np.abs(claimed - percent) < 0.04):
+        raise Mistake("gave_claim", "That looks like a claimed error. We ask for the true one.")
+    raise Mistake("wrong", "No entry in your contest has that true error. Copy the sentence's.")
+
+
+@check
+def check_coins_needed(rng: Generator, answer: Any, student_id: str) -> str:
+    M = number(answer)
+    K, m, P = my_coins(student_id)
+    if M < 1 or not M.is_integer():
+        raise Mistake("not_whole", "M counts hypotheses, so it is a whole number, at least 1.")
+
+    def first_to_reach(M: float, p: float) -> bool:
+        return bool(geom.cdf(M - 1, p) < P <= geom.cdf(M, p))
+
+    p = binom.cdf(m, K, 0.5)
+    if first_to_reach(M, p):
+        return "That many are enough, and one fewer is not."
+    if first_to_reach(M + 1, p):
+        raise Mistake("rounded_down", "With that many, the chance is just short of P.")
+    if abs(M - P / p) < 1:
+        raise Mistake(
+            "union_bound",
+            "Adding the chances only gives a bound. What is the chance that all M fail?",
+        )
+    if first_to_reach(M, binom.pmf(m, K, 0.5)):
+        raise Mistake("exactly_m", "You count exactly m mistakes. Fewer than m will do as well.")
+    if first_to_reach(M, binom.cdf(m - 1, K, 0.5)):
+        raise Mistake("fewer_than_m", "You count fewer than m mistakes. Exactly m will do as well.")
+    raise Mistake(
+        "wrong", "Find the chance that one hypothesis does that well, then that none of M does."
+    )
+
+
+@check
+def check_patient_folds(rng: Generator, function: Any) -> str:
+    for count in 3, 5, 4:
+        # Ids with a common factor, so that a remainder of the id itself makes no folds.
+        ids = 60 * rng.choice(1000, rng.integers(21, 40), replace=False)
+        patients = rng.permutation(np.repeat(ids, rng.integers(1, 7, len(ids))))
+        if np.shape(call(function, patients, count, shape=None)) == ids.shape:
+            raise Mistake("per_patient", "You have a fold for each patient. Give one for each row.")
+        folds = call(function, patients, count, shape=patients.shape)
+        if any(np.ptp(folds[patients == patient]) for patient in ids):
+            raise Mistake(
+                "patient_split", "A patient is in two folds, so a test row has a twin in training."
+            )
+        if not set(folds) <= set(range(count)):
+            raise Mistake("numbering", "Number the folds from 0 to `count - 1`.")
+        if np.ptp([len(set(patients[folds == fold])) for fold in range(count)]) > 1:
+            raise Mistake(
+                "uneven",
+                "The folds' numbers of patients differ by more than 1. Ids need not be 0, 1, 2, …",
+            )
+    return "Every patient stays in one fold, and the folds share the patients evenly."
+
+
+@check
+def check_leaks(rng: Generator, function: Any) -> str:
+    verdicts: dict[str, set[bool]] = {name: set() for name in _PREPARATIONS}
+    for name in rng.permutation(list(_PREPARATIONS) * 3):
+        X_train, X_test = (rng.normal(5, 1, (rows, 3)) for rows in (40, 6))
+        verdict = call(function, _PREPARATIONS[name], X_train, X_test, shape=())
+        if verdict not in (0, 1):
+            raise Mistake("not_boolean", "Return True or False.")
+        verdicts[name].add(bool(verdict))
+    if verdicts["honest"] == {True} and verdicts["joint mean"] == {False}:
+        raise Mistake("reversed", "Return True when there is a leak, and False when there is none.")
+    if True in verdicts["honest"] | verdicts["fixed"]:
+        raise Mistake(
+            "false_alarm",
+            "You accuse an honest function. A test row's own result may change when it does.",
+        )
+    if False in verdicts["joint mean"]:
+        raise Mistake("missed", "You pass a function that centers on both tables together.")
+    if False in verdicts["own mean"]:
+        raise Mistake(
+            "training_rows_only",
+            "You pass a function that centers the test rows on their own mean. Watch the other "
+            "test rows too, and change only one at a time.",
+        )
+    if False in verdicts["joint maximum"]:
+        raise Mistake(
+            "small_change", "You pass a function that uses the largest value. Push a row far up."
+        )
+    if False in verdicts["training side"]:
+        raise Mistake("test_rows_only", "You pass a function whose leak shows only in `Z_train`.")
+    return "It catches four kinds of leak, and clears the honest functions."
+
+
+@check
+def check_held_out_score(rng: Generator, function: Any) -> str:
+    for n in rng.permutation(13)[:3]:
+        # Among the other rows, column 0 is the label in disguise, and the rest are unrelated to it.
+        others = np.tile([1, -1], 6)
+        Z = np.column_stack([others, np.repeat(_scalers.uneven_data(rng, 6, 2), 2, axis=0)])
+        place = rng.uniform(1.5, 3)
+        X, farther = (
+            np.insert(Z, n, [at, *Z[0, 1:]], axis=0) * [7, 1, 1] + 30 for at in (place, 2 * place)
+        )
+        score, flipped, doubled = (
+            call(function, inputs, np.insert(others, n, label), int(n), shape=())
+            for inputs, label in ((X, 1), (X, -1), (farther, 1))
+        )
+        if not close(score, flipped):
+            raise Mistake(
+                "own_label", "Flipping `y[n]` changes row n's score. Where does it get in?"
+            )
+        if close(score, doubled):
+            raise Mistake("constant", "The score ignores row n's inputs.")
+        if not close(doubled, 2 * score):
+            raise Mistake(
+                "own_inputs",
+                "Moving row n twice as far from the others' mean should double its score. Does "
+                "it still help to make Φ?",
+            )
+        if close(score, place * 12 / 13):
+            raise Mistake(
+                "counts_own_row",
+                "Your score is (N − 1)/N of the right one. Does a mean count row n?",
+            )
+        if close(score, place * 11 / 12):
+            raise Mistake("n_minus_1", "Close: σ should divide by the number of rows that it uses.")
+        if not close(score, place):
+            raise Mistake("wrong", "We found no leak, but this is not the score that we describe.")
+    return "Neither the label nor the inputs of row n get into the hypothesis that scores it."
+
+
+_PREPARATIONS: dict[str, _Prepare] = {
+    "honest": lambda A, B: (A - A.mean(axis=0), B - A.mean(axis=0)),
+    "fixed": lambda A, B: (A**2, B**2),
+    "joint mean": lambda A, B: (A - np.r_[A, B].mean(axis=0), B - np.r_[A, B].mean(axis=0)),
+    "own mean": lambda A, B: (A - A.mean(axis=0), B - B.mean(axis=0)),
+    "joint maximum": lambda A, B: (A / np.r_[A, B].max(), B / np.r_[A, B].max()),
+    "training side": lambda A, B: (A - B.mean(axis=0), B),
+}
