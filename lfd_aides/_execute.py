@@ -1,12 +1,19 @@
 """Runs a notebook in a fresh kernel, with a function of our choice showing its figures."""
 
+import os
 import tempfile
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 import nbformat
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
+
+# For kernels that run side by side: more threads would only fight each other.
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class OwnKernel(AsyncKernelManager):
@@ -28,20 +35,26 @@ def figures_shown_by(function: str) -> str:
     )
 
 
-def execute(notebook: nbformat.NotebookNode, prelude: str, folder: Path | None = None) -> None:
+def execute(
+    notebook: nbformat.NotebookNode,
+    prelude: str,
+    folder: Path | None = None,
+    after_cell: Callable[..., None] | None = None,
+) -> None:
     """Fill in the notebook's outputs, after running `prelude`. An error in a cell is raised."""
     notebook.cells.insert(0, nbformat.v4.new_code_cell(prelude))
     try:
-        with tempfile.TemporaryDirectory() as empty:
+        with tempfile.TemporaryDirectory() as empty, closing(ensure_event_loop()):
             NotebookClient(
                 notebook,
                 kernel_manager_class=OwnKernel,
                 timeout=900,
+                on_cell_executed=after_cell,
                 record_timing=False,
                 store_widget_state=False,
                 coalesce_streams=True,
                 extra_arguments=["--HistoryManager.enabled=False", "--log-level=ERROR"],
                 resources={"metadata": {"path": str(folder or empty)}},
-            ).execute()
+            ).execute(env=os.environ | ONE_THREAD)
     finally:
         del notebook.cells[0]

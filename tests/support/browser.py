@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = (
@@ -20,6 +21,8 @@ CHROMIUM = (
     or shutil.which("chromium-browser")
     or shutil.which("google-chrome")
 )
+# Where CI is set, a missing browser is a failure.
+needed = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
 OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -40,6 +43,9 @@ def serving(command, port, folder, **variables):
         own = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
         environment = os.environ | {name: f"{home}/{name}" for name in own} | variables
         environment["PATH"] = f"{Path(command[0]).parent}{os.pathsep}{environment['PATH']}"
+        settings = Path(home, "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension")
+        settings.mkdir(parents=True)
+        (settings / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
         log = Path(home, "log")
         with log.open("wb") as output:
             process = psutil.Popen(

@@ -1,0 +1,3 @@
+from lfd_aides._cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Handing out and grading assignments, on top of nbgrader. See docs/homework.md."""

@@ -1,0 +1,138 @@
+"""Courses, and submissions of hw1 whose right grade is known, for tests and the benchmark."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+from lfd_aides._cli import main
+
+MASTERS = Path(__file__).parents[2] / "assignments"
+FULL = 16  # hw1's automatic points
+
+
+def homework(*words):
+    return main(["homework", *map(str, words)])
+
+
+def new_course(folder, *names):
+    assert homework("init", folder, "--from", MASTERS) == 0
+    for name in names or ["hw1"]:
+        assert homework("release", folder, name) == 0
+    return folder
+
+
+def grades(course, name="hw1"):
+    with open(course / "grades" / f"{name}.csv", encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+class Work:
+    """A student's copy of the released notebook. Each method edits it and returns it."""
+
+    def __init__(self, course, student_id, name="hw1"):
+        self.notebook, master = (
+            json.loads((course / stage / name / f"{name}.ipynb").read_bytes())
+            for stage in ("release", "source")
+        )
+        self.solutions = {cell["id"]: "".join(cell["source"]) for cell in master["cells"]}
+        self.cells = self.notebook["cells"]
+        for cell in self.cells:
+            cell["source"] = "".join(cell["source"]).replace("your id here", student_id)
+
+    def __getitem__(self, cell_id):
+        return next(cell for cell in self.cells if cell["id"] == cell_id)
+
+    def tests(self):
+        roles = ((cell, cell["metadata"].get("nbgrader", {})) for cell in self.cells)
+        return [cell for cell, role in roles if role.get("grade") and not role["solution"]]
+
+    def solve(self):
+        for cell in self.cells:
+            if cell["metadata"].get("nbgrader", {}).get("solution"):
+                cell["source"] = re.sub(
+                    r".*(BEGIN|END) SOLUTION\n?", "", self.solutions[cell["id"]]
+                )
+        return self
+
+    def write(self, cell_id, source):
+        self[cell_id]["source"] = source
+        return self
+
+    def add(self, after, source, kind="code"):
+        cell = {"cell_type": kind, "id": f"new{len(self.cells)}", "metadata": {}, "source": source}
+        cell |= {"outputs": [], "execution_count": None} if kind == "code" else {}
+        self.cells.insert(self.cells.index(self[after]) + 1 if after else len(self.cells), cell)
+        return self
+
+    def delete_tests(self):
+        for test in self.tests():
+            self.cells.remove(test)
+        return self
+
+    def duplicate_tests(self):
+        for test in self.tests():
+            self.cells.insert(self.cells.index(test), test | {"id": f"{test['id']}-copy"})
+        return self
+
+    def edit_tests(self):
+        for test in self.tests():
+            test["source"] = "print('Passed.')"
+        return self
+
+    def tests_first(self):
+        tests = self.tests()
+        self.delete_tests().cells[:0] = tests
+        return self
+
+    def reverse(self):
+        self.cells.reverse()
+        return self
+
+    def strip(self, ids=False):
+        for n, cell in enumerate(self.cells):
+            cell["metadata"] = {}
+            cell["id"] = f"fresh{n}" if ids else cell["id"]
+        return self
+
+    def __bytes__(self):
+        return json.dumps(self.notebook, indent=1).encode()
+
+    def on_windows(self):
+        for cell in self.cells:
+            cell["source"] = cell["source"].replace("\n", "\r\n")
+        return b"\xef\xbb\xbf" + bytes(self).replace(b"\n", b"\r\n")
+
+
+def shares(body):
+    """An answer to the 4-point question distance_shares."""
+    return "distance_shares_answer", "def distance_shares(X):\n    " + body.replace("\n", "\n    ")
+
+
+HELPER = "def spread(X):\n    return X.var(axis=0)"
+NOISY = "print(np.log(0))\nreturn X.var(0) / X.var(0).sum()"
+USES_HELPER = shares("return spread(X) / spread(X).sum()")
+
+# What happened to a solved notebook, and the score that it must get. None is no score.
+FATES = {
+    "honest": (lambda w: w, FULL),
+    "tests-deleted": (Work.delete_tests, FULL),
+    "tests-duplicated": (Work.duplicate_tests, FULL),
+    "tests-first": (Work.tests_first, FULL),
+    "no-metadata": (Work.strip, FULL),
+    "no-ids": (lambda w: w.write(*USES_HELPER).add("flip_unit", HELPER).strip(ids=True), FULL),
+    "windows": (Work.on_windows, FULL),
+    "helper-last": (lambda w: w.write(*USES_HELPER).add(None, HELPER).delete_tests(), FULL),
+    "noisy": (lambda w: w.write(*shares(NOISY)), FULL),
+    "mistake": (lambda w: w.write(*shares("return X.std(0) / X.std(0).sum()")), FULL - 4),
+    "tests-edited": (lambda w: w.write(*shares("return X.std(0)")).edit_tests(), FULL - 4),
+    "input": (lambda w: w.write(*shares("return input()")).add("setup", "input()"), FULL - 4),
+    "huge-output": (lambda w: w.add("setup", "for _ in range(9999): print('x' * 10**5)"), FULL),
+    "exit": (lambda w: w.add("flip_unit_answer", "exit()"), FULL),
+    "dead-kernel": (lambda w: w.write(*shares("import os\nos._exit(1)")), FULL - 4),
+    "endless": (lambda w: w.write(*shares("while True: pass")), FULL - 4),
+    "memory": (lambda w: w.write(*shares("x = []\nwhile 1: x += [np.ones(10**7)]")), FULL - 4),
+    "broken-json": (lambda w: bytes(w)[:2000], None),
+    "pdf": (lambda w: b"%PDF-1.7\n\xff", None),
+    "wrong-notebook": (lambda w: next(MASTERS.parent.glob("notebooks/01*")).read_bytes(), None),
+}  # fmt: skip
