@@ -16,10 +16,11 @@ _NOISES = [noise for noise in log_stops(0.01, 10) if 0.02 <= noise <= 2]
 _SHORT = {
     "E_in": "E_in", "leave-one-out": "LOO", "Rademacher": "Rad.", "permutation": "perm.", "VC": "VC"
 }  # fmt: skip
-_ROWS = dict(enumerate(_SHORT.values()))
+_ROWS: dict[float, str] = dict(enumerate(_SHORT.values()))
 # Later markers are smaller, so that all still show where several methods choose alike.
 _SIZES = {"E_out": 9, "E_in": 8, "leave-one-out": 11, "Rademacher": 11, "permutation": 7, "VC": 6}
 _SHOWN = 10
+_HEIGHTS = (0.3, 20)
 _REGRETS = (0.005, 10)  # what lies beyond is drawn at the edge
 _REGRET_TICKS = {0.01: "1%", 0.1: "10%", 1: "100%", 10: "1,000%"}
 
@@ -27,7 +28,7 @@ _REGRET_TICKS = {0.01: "1%", 0.1: "10%", 1: "100%", 10: "1,000%"}
 def choose_order(trials: int = 2000, seed: int = 0) -> Figure:
     """Five estimates choose the order of a polynomial, 0 to 20, on 100 examples."""
     results = experiment.run(experiment.by_order, trials, seed)
-    axes = {"xlabel": "order Q", "xlim": (-0.8, 20.8), "ylim": (0.25, 10)}
+    axes = {"xlabel": "order Q", "xlim": (-0.8, 20.8)}
     return _contest("Choosing the order", results, ORDERS, _NOISES, axes, "order {:g}".format)
 
 
@@ -36,7 +37,7 @@ def choose_lambda(trials: int = 2000, seed: int = 0) -> Figure:
     results = experiment.run(experiment.by_lambda, trials, seed)
     axes = {
         "xlabel": "weight decay λ", "xlim": (0.0006, 1700), "xlog": True,
-        "xticks": [0.001, 0.1, 10, 1000], "ylim": (0.25, 20),
+        "xticks": [0.001, 0.1, 10, 1000],
     }  # fmt: skip
     noises = [noise for noise in _NOISES if noise >= 0.05]  # below, the penalties leave the panel
     return _contest("Choosing λ", results, LAMBDAS, noises, axes, "λ = {:,.4g}".format)
@@ -122,7 +123,7 @@ def _contest(
             relative = np.minimum(errors[trial - 1] / best, 1e4)
             picks[name] = candidates[relative.argmin()]
             methods.curve(one, name, candidates, relative)
-            lowest = np.clip(relative.min(), *np.multiply(axes["ylim"], [1.08, 0.92]))
+            lowest = np.clip(relative.min(), _HEIGHTS[0] * 1.08, _HEIGHTS[1] / 1.08)
             methods.mark(one, name, [picks[name], lowest], _SIZES[name])
         for row, name in enumerate(_SHORT):
             _interval(regrets, name, row, np.clip(scores[noise][name][0], *_REGRETS))
@@ -148,7 +149,7 @@ def _contest(
         [
             Panel(
                 "One trial", ylabel="error ÷ best E_out", ylog=True, yticks=[0.5, 1, 2, 5, 10],
-                **axes,
+                ylim=_HEIGHTS, **axes,
                 legend=[methods.key("E_out"), *(methods.key(*names) for names in _SHORT.items())],
             ),
             Panel(

@@ -13,7 +13,7 @@ from lfd_aides._validation import Array, as_matrix, as_targets
 from lfd_aides.checks._core import draw_with
 from lfd_aides.penalties import ridge_permutation_penalty
 
-_ORDERS = np.arange(16)
+_ORDERS = range(16)
 _DRAWS = [*range(1, 13), 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 400]
 _GRID = np.linspace(-1, 1, 150)
 _EXACT = look.key("exact", line="--", lw=1.5)
@@ -23,7 +23,7 @@ def random_signs(x: ArrayLike, seed: int = 0) -> Figure:
     """Polynomials fitted to coin flips at the inputs x, which lie in [−1, 1]."""
     x = _inputs(x)
     signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_DRAWS[-1], len(x)))
-    exact = 2 * (_ORDERS + 1) / len(x)
+    exact = np.array([2 * (Q + 1) / len(x) for Q in _ORDERS])
 
     def show_targets(ax: Axes, r: Array) -> None:
         look.classes(ax, np.column_stack([x, r]), r, [1, -1])
@@ -50,6 +50,9 @@ def shuffled_targets(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Figure:
     def show_targets(ax: Axes, shuffled: Array) -> None:
         look.points(ax, np.column_stack([x, shuffled]))
 
+    def real_targets(ax: Axes) -> None:
+        ax.plot(np.sort(x), y[x.argsort()], color=look.FAINT, marker="s", ms=4, lw=1.2)
+
     def conclusion(order: int) -> str:
         return (
             f"The exact permutation penalty is {exact[order]:.3f}. On the real targets E_in is "
@@ -60,9 +63,9 @@ def shuffled_targets(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Figure:
         "The permutation penalty", x, shuffles, y.mean(), exact, show_targets,
         Panel(
             "Fitting a shuffle", "input x", "target y", (-1.06, 1.06), _span(y), xticks=[-1, 0, 1],
-            backdrop=lambda ax: look.points(ax, np.column_stack([x, y]), look.FAINT, "s", ms=5),
+            backdrop=real_targets,
             legend=[
-                look.key("real", look.FAINT, "s"), look.key("shuffled", look.BLUE, "o"),
+                look.key("real", look.FAINT, "s", "-"), look.key("shuffled", look.BLUE, "o"),
                 look.key("fit g", line="-"),
             ],
         ),

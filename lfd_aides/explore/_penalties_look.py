@@ -26,8 +26,8 @@ def key(method: str, label: str | None = None) -> Line2D:
 
 def curve(ax: Axes, method: str, x: ArrayLike, y: ArrayLike, **style: Any) -> None:
     color, _, line = STYLES[method]
-    width = 2.6 if method == "E_out" else 1.5
-    ax.add_artist(Line2D(x, y, **{"color": color, "ls": line, "lw": width} | style))
+    style = {"color": color, "ls": line, "lw": 2.6 if method == "E_out" else 1.5, **style}
+    ax.add_artist(Line2D(x, y, **style))
 
 
 def mark(ax: Axes, method: str, at: ArrayLike, size: float = 8) -> None:

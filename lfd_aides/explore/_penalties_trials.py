@@ -157,7 +157,7 @@ def _held_out(batch: Problems, held: Array) -> Array:
     """The residuals on the held rows, of every order fitted on the others."""
     d = len(ORDERS)
     with_targets = np.concatenate([batch.Z, batch.parts.transpose(1, 2, 0)], axis=2)
-    R = np.linalg.qr(with_targets[:, ~held], mode="r")[:, :d]
+    R = np.asarray(np.linalg.qr(with_targets[:, ~held], mode="r"))[:, :d]
     features = batch.Z[:, held] @ np.linalg.inv(R[..., :d])
     coordinates = R[..., d:].transpose(2, 0, 1)[:, :, None]
     return (features * coordinates) @ _NESTED - batch.parts[:, :, held, None]

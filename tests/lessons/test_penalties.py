@@ -152,6 +152,11 @@ def test_the_penalties_choose_an_order_well_on_noisy_targets_only(page):
     assert below["VC"] < below["permutation"] and above["VC"] > above["permutation"]
 
 
+def test_in_some_shown_trials_e_out_shoots_up_and_the_penalty_stays_calm():
+    shown = experiment.run(experiment.by_order, 50, seed=0).first(10)
+    assert np.any(shown.E_out(1)[:, -1] > 5 * shown.estimates(1)["permutation"][:, -1])
+
+
 def test_permutation_and_vc_trade_places_in_choosing_lambda(page):
     clean, middling, noisy = (regrets(page, "choose_lambda", noise) for noise in (0.05, 1, 2))
     assert all(middling[name] < 2 for name in ("LOO", "Rademacher", "permutation"))
@@ -164,6 +169,8 @@ def test_five_fits_match_leave_one_out_whichever_way_they_are_spent(page):
     folds, _, shuffles, _ = page.percents("count_fits", fits=5)
     leave_one_out = page.percents("count_fits", fits=100)[0]
     assert [folds, shuffles] == pytest.approx([leave_one_out] * 2, abs=1)
+    _, tail_of_leave_one_out, _, tail_of_penalty = page.percents("count_fits", fits=100)
+    assert tail_of_penalty < tail_of_leave_one_out
     many_shuffles = page.percents("count_fits", fits=100, noise=0.02)[2]
     assert many_shuffles > 3 * page.percents("count_fits", fits=5, noise=0.02)[0]
 
@@ -173,6 +180,9 @@ def test_permutation_tracks_credit_and_both_penalties_misjudge_digits(page):
     for k in range(5, 50, 4):
         _, E_out, _, rademacher, permutation, *_ = page.percents("choose_neighbors", k=k)
         assert abs(permutation - E_out) < 3 and rademacher > E_out + 4
+    leave_one_out, *by_penalty = page.percents("choose_neighbors")[-3:]
+    assert max(by_penalty) < leave_one_out
+    assert min(by_penalty) > 100 * np.mean(page.namespace["outcome"] != 1) - 0.5
     E_in, E_out, _, rademacher, permutation, *outcomes = page.percents(
         "choose_neighbors", k=1, data="digits"
     )
