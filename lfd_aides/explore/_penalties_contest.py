@@ -125,9 +125,9 @@ def _contest(
             methods.curve(one, name, candidates, relative)
             lowest = np.clip(relative.min(), _HEIGHTS[0] * 1.08, _HEIGHTS[1] / 1.08)
             methods.mark(one, name, [picks[name], lowest], _SIZES[name])
-        for row, name in enumerate(_SHORT):
-            _interval(regrets, name, row, np.clip(scores[noise][name][0], *_REGRETS))
-            _interval(claims, name, row, np.clip(scores[noise][name][1], 0.1, 10))
+        quantiles = np.array([scores[noise][name] for name in _SHORT])
+        _intervals(regrets, np.clip(quantiles[:, 0], *_REGRETS))
+        _intervals(claims, np.clip(quantiles[:, 1], 0.1, 10))
         medians = ", ".join(f"{name} {score[0][1]:.1%}" for name, score in scores[noise].items())
         return (
             f"At noise {noise:g}, the median regret in {trials:,} trials is: {medians}. At its "
@@ -138,7 +138,7 @@ def _contest(
 
     spread = [
         look.key("median", look.GREY, "o"),
-        look.key("middle 80%", look.tint(look.GREY, 0.45), line="-", lw=5),
+        look.key("middle 80%", look.FAINT, line="-", lw=5),
     ]
     return Figure(
         title,
@@ -180,11 +180,12 @@ def _scores(results: Trials, noise: float) -> dict[str, Array]:
     }
 
 
-def _interval(ax: Axes, method: str, row: int, quantiles: Array) -> None:
-    low, median, high = quantiles
-    color = look.tint(methods.STYLES[method][0], 0.45)
-    look.segments(ax, [low, row], [high, row], color=color, lw=7, solid_capstyle="butt")
-    methods.mark(ax, method, [median, row], 10)
+def _intervals(ax: Axes, quantiles: Array) -> None:
+    """A bar and its median for each method. The bars are one artist, which paints faster."""
+    low, medians, high = (np.column_stack([values, list(_ROWS)]) for values in quantiles.T)
+    look.segments(ax, low, high, color=look.FAINT, lw=7, solid_capstyle="butt")
+    for method, median in zip(_SHORT, medians, strict=True):
+        methods.mark(ax, method, median, 10)
 
 
 def _noise_slider(noises: Sequence[float]) -> Slider:
