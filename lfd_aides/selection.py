@@ -61,7 +61,7 @@ class _Selection(SelectorMixin, BaseEstimator):
         self.seed = seed
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        vars(self).pop("columns_", None)  # a refit that fails must not leave the old choice
+        self.__dict__.pop("columns_", None)  # a refit that fails must not leave the old choice
         X = valid.training_inputs(self, X)
         labels = valid.as_labels(y, len(X))
         if self.k is not None:

@@ -111,7 +111,7 @@ def lucky_columns(trials: int = 40, seed: int = 0) -> Figure:
         [
             Panel(
                 "One mark for each data set", "estimated error", "selection is done",
-                (-0.03, 1), (-0.5, 1.5), xformat="{x:.0%}", xticks=[0, 0.25, 0.5, 0.75, 1],
+                (-0.03, 1.05), (-0.5, 1.5), xformat="{x:.0%}", xticks=[0, 0.25, 0.5, 0.75, 1],
                 yticks={1: "before\nthe loop", 0: "inside\nthe loop"}, legend=[truth],
                 backdrop=lambda ax: ax.axvline(0.5, color=look.GREY, ls=":", lw=1.5),
             ),
