@@ -49,11 +49,10 @@ def three_steps(new_point: ArrayLike = (-0.6, 0.6)) -> Figure:
         Z, star = white @ mixing @ W + mean, (offset * sigma) @ W + mean
         _draw_cloud(plane, Z, _CIRCLE @ mixing @ W + mean, star)
         look.points(plane, mean, look.INK, "P", ms=10, mew=0.8, zorder=5)
-        look.readout(plane, f"mean = ({mean[0]:.2f}, {mean[1]:.2f})")
         _draw_matrix(table, _covariance(Z))
         return (
-            f"{_stage(stage).capitalize()}: {_describe(Z)}. "
-            f"The new point is {np.linalg.norm(star - mean):.3f} from the mean."
+            f"{_stage(stage).capitalize()}: the mean is ({mean[0]:.2f}, {mean[1]:.2f}), "
+            f"{_describe(Z)}. The new point is {np.linalg.norm(star - mean):.3f} from the mean."
         )
 
     def name_cells(ax: Axes) -> None:
@@ -71,7 +70,7 @@ def three_steps(new_point: ArrayLike = (-0.6, 0.6)) -> Figure:
         [
             Panel(
                 "The inputs after Φ", "z₁ (no unit)", "z₂ (no unit)", (-6.3, 6.3), (-3.7, 4.2),
-                equal=True, readout=True, backdrop=_origin, xticks=range(-6, 7, 2),
+                equal=True, backdrop=_origin, xticks=range(-6, 7, 2),
                 legend=[*_KEYS, look.key("mean", marker="P"), _STAR_KEY],
             ),
             Panel(
@@ -136,6 +135,7 @@ def your_whitener(whiten: Callable[[Array, Array], Any]) -> Figure:
     """The cloud of `three_steps`, beside what `whiten(X_train, X_new)` makes of it."""
     white = _white_cloud(120)
     sigma = np.array([_SIGMA_1, _SIGMA_2])
+    limits = (-5.8, 5.8), (-3.7, 4.2)
 
     def draw(before: Axes, after: Axes, correlation: float) -> str:
         mixing = _mixing(correlation, sigma)
@@ -146,13 +146,14 @@ def your_whitener(whiten: Callable[[Array, Array], Any]) -> Figure:
         cloud, outline, star = np.split(Z, parts)
         _draw_cloud(after, cloud, outline, star)
         x, y = map(_signed, cloud.mean(axis=0))
-        return f"After your function the mean is ({x}, {y}), {_describe(cloud)}."
+        lost = np.any((cloud < np.min(limits, axis=1)) | (cloud > np.max(limits, axis=1)), axis=1)
+        warning = f" Points outside the picture: {lost.sum()}." if lost.any() else ""
+        return f"After your function the mean is ({x}, {y}), {_describe(cloud)}.{warning}"
 
     def target(ax: Axes) -> None:
         _origin(ax)
         ax.plot(*_CIRCLE.T, color=look.tint(look.GREEN, 0.4), lw=8)
 
-    limits = (-5.8, 5.8), (-3.7, 4.2)
     return Figure(
         "Your whitener",
         [_correlation_slider()],

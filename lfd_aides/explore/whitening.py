@@ -48,12 +48,12 @@ def thermometers(seed: int = 0) -> Figure:
 
     def draw(left: Axes, middle: Axes, curve: Axes, noise: float, d: int, question: str) -> str:
         now = []
-        for ax, inputs, style in (
-            (left, "normalized", {"color": look.PURPLE, "ls": "--"}),
-            (middle, "whitened", {"color": look.INK}),
+        for ax, inputs, color, line in (
+            (left, "normalized", look.PURPLE, "--"),
+            (middle, "whitened", look.INK, "-"),
         ):
             look.classes(ax, shown[noise, d, inputs], labels[question][0, :N], [True, False])
-            curve.plot(noises, errors[question, d, inputs], **style)
+            curve.plot(noises, errors[question, d, inputs], color=color, ls=line)
             now.append(errors[question, d, inputs][noises.index(noise)])
         look.here(curve, [noise, now[0], noise, now[1]])
         widest, thinnest = spreads[noise, d]
@@ -120,7 +120,7 @@ def soft_whitening(X: ArrayLike, y: ArrayLike, seed: int = 0) -> Figure:
 
     def draw(images: Axes, curve: Axes, epsilon: float) -> str:
         look.picture(images, sheets[epsilon], (0, width, 0, height))
-        marks = [(8 + 18 * n, -4) for n in misnamed[epsilon]]
+        marks = np.array([(8 + 18 * n, -4) for n in misnamed[epsilon]])
         look.points(images, marks, look.RED, "X", ms=12)
         look.here(curve, [epsilon, errors[epsilon]])
         ratio = np.sqrt((variances[-1] + epsilon) / (variances[0] + epsilon))

@@ -71,7 +71,8 @@ def test_each_stage_is_the_packages_transform_fitted_without_the_star(page, corr
         assert np.allclose(Z, step.fit_transform(X)) and np.allclose(z, step.transform(star))
         assert np.allclose(mean, 0)
         said = np.array(re.findall(r"-?\d\.\d+", sentence.replace("−", "-")), dtype=float)
-        assert np.allclose(said, [*np.diag(cov(Z)), cov(Z)[0, 1], np.linalg.norm(z)], atol=0.0051)
+        expected = [0, 0, *np.diag(cov(Z)), cov(Z)[0, 1], np.linalg.norm(z)]
+        assert np.allclose(said, expected, atol=0.0051)
 
 
 def test_the_numbers_quoted_from_the_cloud(page):
@@ -227,6 +228,8 @@ def test_the_students_function_draws_the_last_figure(page):
     assert "1.00 and 1.00, and the covariance is 0.00" in page.says("your_whitener")
     normalizer = explore.your_whitener(lambda X, new: (new - X.mean(axis=0)) / X.std(axis=0))
     assert "covariance is −0.50" in drawn(normalizer, correlation=-0.5)[0]
+    assert "outside the picture: 120" in drawn(explore.your_whitener(lambda X, new: new + 9))[0]
+    assert "outside" not in page.says("your_whitener")
     assert "waiting" in drawn(explore.your_whitener(lambda X, new: None))[0]
 
 
