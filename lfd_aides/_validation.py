@@ -47,7 +47,8 @@ def as_labels(y: ArrayLike | None, N: int) -> Array:
     ):
         labels = np.fromiter(y, dtype=object)  # np.asarray would turn [1, "a"] into ["1", "a"]
     else:
-        labels = column_or_1d(np.asarray(y), warn=True) if np.ndim(y) == 2 else np.asarray(y)
+        labels = np.asarray(y)
+        labels = column_or_1d(labels, warn=True) if labels.ndim == 2 else labels
     if labels.shape != (N,):
         raise ValueError(f"X has {N} rows but y has shape {labels.shape}. Give one label per row.")
     if labels.dtype.kind == "f":

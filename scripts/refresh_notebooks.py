@@ -10,6 +10,7 @@ A lesson is run, and keeps each figure's default picture. A master keeps no outp
 import argparse
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import jupytext
@@ -41,7 +42,7 @@ def read_source(source: Path) -> nbformat.NotebookNode:
     for number, cell in enumerate(cells):
         cell.id = f"{source.stem.split('_')[0]}-{number}"
         if is_lesson:
-            cell.metadata.setdefault("slideshow", {"slide_type": slide_type(cell)})
+            cell.metadata.setdefault("slideshow", {"slide_type": slide_type(cells, number)})
         elif "nbgrader" in cell.metadata:
             roles = {"grade": False, "solution": False, "task": False, "schema_version": 3}
             grading = roles | cell.metadata.nbgrader
@@ -51,12 +52,15 @@ def read_source(source: Path) -> nbformat.NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
 
 
-def slide_type(cell: nbformat.NotebookNode) -> str:
+def slide_type(cells: list[nbformat.NotebookNode], number: int) -> str:
     """A heading opens a slide, other text or a figure opens a step, and code joins its text."""
+    cell = cells[number]
     if cell.cell_type == "markdown":
         return "slide" if cell.source.startswith("#") else "subslide"
     last_line = cell.source.splitlines()[-1]
-    return "subslide" if last_line.startswith("explore.") else "-"
+    shows_a_result = "print(" in cell.source or re.match(r"\w(?!.* = )", last_line)
+    gives_the_answer_away = shows_a_result and "**Predict" in cells[number - 1].source
+    return "subslide" if last_line.startswith("explore.") or gives_the_answer_away else "-"
 
 
 def contents(notebook: nbformat.NotebookNode) -> list:
@@ -104,8 +108,9 @@ def pull(source: Path, target: Path) -> None:
         return
     if fingerprint(read_source(source)) not in (built_from, fingerprint(notebook)):
         raise SystemExit(f"Both {source.name} and {target.name} were edited. Merge them by hand.")
-    for cell in notebook.cells:
-        if cell.source and cell.metadata.get("slideshow") == {"slide_type": slide_type(cell)}:
+    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    for number, cell in enumerate(notebook.cells):
+        if cell.metadata.get("slideshow") == {"slide_type": slide_type(notebook.cells, number)}:
             del cell.metadata["slideshow"]
     notebook.metadata = nbformat.from_dict({"jupytext": {"notebook_metadata_filter": "-all"}})
     jupytext.write(notebook, source, fmt="md:myst")

@@ -229,7 +229,6 @@ def test_bad_data_names_its_cause_and_leaves_nothing_fitted():
 
 
 def test_scikit_learns_own_checks():
-    exotic = ("check_array_api_input", "check_transformer_data_not_an_array")
     for estimator, check in estimator_checks_generator(ForwardSelection(Ridge(), 1, cv=2)):
-        if check.func.__name__ not in exotic:
+        if check.func.__name__ != "check_array_api_input":
             check(estimator)

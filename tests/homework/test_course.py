@@ -71,7 +71,7 @@ def test_refusals_name_the_cure(course, capsys):
     assert homework("release", course, "hw1") == 0
     assert "master itself fails in the cell 'flip_unit'" in refused("grade", course, "hw1", folder)
     edit_master(course, "### END HIDDEN TESTS", "")
-    assert "no end hidden tests statement" in refused("release", course, "hw1")
+    assert "No end hidden tests statement" in refused("release", course, "hw1")
 
 
 def test_a_canvas_zip_with_a_roster(course):
@@ -149,6 +149,7 @@ def test_a_mark_typed_into_nbgraders_form_reaches_the_table(course):
     assert ",16.0,20.0" in (course / "grades.csv").read_text(encoding="utf-8")
     with browser.jupyter(course) as address, browser.chromium() as chromium:
         page = browser.new_page(chromium)
+        page.goto(address("lab"))  # which sets the cookies
         page.goto(address("formgrader/gradebook/hw1/hw1"))
         page.goto(page.get_by_text("Submission #1").evaluate("link => link.href"))
         assert "onerror" in page.inner_text("body") and not page.evaluate("window.ran")

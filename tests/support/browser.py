@@ -124,9 +124,10 @@ def open_notebook(page, address):
     )
 
 
-def run_all(page, address):
-    """Open a notebook and run it. Returns its live figures."""
-    open_notebook(page, address)
+def run_all(page, address=None):
+    """Run the open notebook, or the one at `address`. Returns its live figures."""
+    if address:
+        open_notebook(page, address)
     command(page, "notebook:run-all-cells")
     page.wait_for_function(
         f"""document.querySelectorAll('.lfd-figure img').length

@@ -9,6 +9,7 @@ from functools import cache
 
 from lfd_aides._display import Figure
 from lfd_aides._display.canvas import Canvas
+from lfd_aides._site.lessons import folded_solution
 from scripts.refresh_notebooks import pairs, read_source
 
 SOURCES = {source.stem.split("_")[0]: source for source in pairs()}
@@ -60,10 +61,8 @@ def lesson(number):
                 name = re.findall(r"^explore\.(\w+)", cell.source, re.M)[-1]
                 result.figures[name + "_again" * (name in result.figures)] = value
             if "exercise" in cell.metadata.get("tags", []):
-                folded = (
-                    r"<summary>Hint</summary>.*<summary>Solution</summary>.*?```python\n(.*?)```"
-                )
-                run_cell(re.search(folded, following.source, re.S)[1], result.namespace)
+                assert "<summary>Hint</summary>" in following.source
+                run_cell(folded_solution(following), result.namespace)
                 solved = run_cell(ast.unparse(ast.parse(cell.source).body[-1]), result.namespace)
                 result.exercises.append((value, solved))
     result.printed = printed.getvalue()

@@ -1,0 +1,44 @@
+"""Runs inside a lesson's kernel: writes a figure's pictures, and shows what the page needs."""
+
+from pathlib import Path
+
+from IPython.display import display
+
+from lfd_aides._display import Figure
+from lfd_aides._display.canvas import Canvas
+from lfd_aides._site.plan import describe, plan, states
+
+FIGURE = "application/vnd.lfd-aides.figure+json"
+DENSITY = 1.5
+
+
+def publish(figure: Figure, folder: str) -> None:
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    own = Path(folder, str(len(list(Path(folder).iterdir())) + 1))
+    own.mkdir()
+    controls = plan(figure)
+    canvas, sentences = Canvas(figure, density=DENSITY), []
+    for number, state in enumerate(kept := states(controls)):
+        frame = canvas.render(state)
+        (own / f"{number}.webp").write_bytes(frame.encode("webp"))
+        sentences.append(frame.sentence)
+    canvas.release()
+    description = {
+        "title": figure.title,
+        "number": own.name,
+        "size": figure.size,
+        "panels": len(figure.panels),
+        "default": kept.index(figure.state()),
+        "sentences": sentences,
+        "controls": [
+            {
+                "kind": control.kind,
+                "label": control.label,
+                "texts": control.texts,
+                "values": [describe(figure, option) for option in control.options],
+                "default": control.default,
+            }
+            for control in controls
+        ],
+    }
+    display({FIGURE: description}, raw=True)
