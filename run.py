@@ -3,7 +3,8 @@
 python run.py lab [DIR]    open JupyterLab on your copy of the notebooks (in my-notebooks)
 python run.py test         run the tests; further arguments go to pytest
 python run.py refresh      rebuild the notebooks from their plain-text sources
-python run.py homework …   and `site DIR`: the same as the lfd-aides command
+python run.py setup        only install all that the other jobs need, before going offline
+python run.py homework ... and `site DIR`: the same as the lfd-aides command
 """
 
 import hashlib
@@ -17,21 +18,25 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
-EXTRAS = {"lab": "", "site": "", "homework": "[grading]", "test": "[test]", "refresh": "[test]"}
+EXTRAS = {"lab": "", "site": "", "homework": "[grading]"}
+EXTRAS |= dict.fromkeys(["test", "refresh", "setup"], "[test]")
 
 
 def install(extras: str) -> None:
     """Only when the requirements have changed, so that later starts need no network."""
-    wanted = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()
-    stamp = ENVIRONMENT / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
-    if stamp.exists():
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()[:12]
+    levels = ["", "[grading]", "[test]"]  # each includes those before it
+    stamps = [
+        ENVIRONMENT / f"installed-{wanted}{level}" for level in levels[levels.index(extras) :]
+    ]
+    if any(stamp.exists() for stamp in stamps):
         return
     print(f"Setting up {ENVIRONMENT}. This needs the network, once.", flush=True)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", f".{extras}"], cwd=ROOT):
         sys.exit("The set-up failed; pip's reason is above. Run the command again to retry.")
-    stamp.touch()
+    stamps[0].touch()
 
 
 def main() -> int:
@@ -43,6 +48,8 @@ def main() -> int:
         return 0 if job in ("-h", "--help") else 2
     install(EXTRAS[job])
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
+    if job == "setup":
+        return 0
     if job == "test":
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments], cwd=ROOT)
     if job == "refresh":

@@ -1,0 +1,32 @@
+# conda env create -f environment.yml, in this folder. Then: conda activate lfd-aides
+name: lfd-aides
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - contourpy>=1.2
+  - ipywidgets>=7.7
+  - joblib>=1.2
+  - jupyter
+  - matplotlib-base>=3.8
+  - numpy>=1.26
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - pillow>=10.1
+  - scikit-learn>=1.6
+  - scipy>=1.11
+  - tqdm>=4.66
+  # grading
+  - nbgrader>=0.9.5,<0.10
+  - psutil>=5.9
+  # tests
+  - hypothesis
+  - jupytext>=1.16
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist
+  - voila
+  - pip
+  - pip:
+      - -e .[test]
