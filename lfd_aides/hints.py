@@ -201,7 +201,7 @@ def _drops(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> Array
         raise ValueError("h must be a function. For a fitted model, pass its predict method.")
     N = len(_partners(valid.as_matrix(X), X_moved, "X_moved"))
     # A model that was fitted on a data frame expects its column names.
-    tables = (T if hasattr(T, "columns") else np.asarray(T, dtype=float) for T in (X, X_moved))
+    tables: list[Any] = [T if hasattr(T, "columns") else np.array(T, float) for T in (X, X_moved)]
     before, after = (_numbers(h(table.copy()), N, "The result of h") for table in tables)
     return before - after
 

@@ -16,7 +16,7 @@ def monotonicity_error(rng: Generator, function: Any) -> str:
     """`function(h, X, X_raised)` is the mean square of the falls in h, with a rise counted as 0."""
     for M, falling in (12, 5), (25, 9):
         X = rng.uniform([20, 30], [60, 300], (M, 2))
-        X_raised = X + [0, 1] * rng.uniform(5, 40, (M, 1))
+        X_raised = X + np.array([0, 1]) * rng.uniform(5, 40, (M, 1))
         # The score falls with income below this age, and rises above it.
         age = np.sort(X[:, 0])[falling - 1 : falling + 1].mean()
 

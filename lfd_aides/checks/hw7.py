@@ -164,7 +164,7 @@ def check_split_with_copies(rng: Generator, function: Any) -> str:
         parts = call(function, X, y, lambda X: -X, count, shape=None)
         if not isinstance(parts, tuple | list) or len(parts) != 4:
             raise Mistake("shape", "Return four things: X_train, y_train, X_val, y_val.")
-        rows = [len(part) if np.iterable(part) else 0 for part in parts[::2]]
+        rows = [len(part) if isinstance(part, list) or np.ndim(part) else 0 for part in parts[::2]]
         X_train, y_train, X_val, y_val = call(
             function, X, y, lambda X: -X, count,
             shape=[(rows[0], 3), (rows[0],), (rows[1], 3), (rows[1],)],

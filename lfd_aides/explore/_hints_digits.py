@@ -1,5 +1,7 @@
 """Turns and shifts of real digits: as labelled copies, and as virtual examples."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
@@ -11,7 +13,7 @@ from lfd_aides.hints import rotate, shift
 
 _NEEDED = 3000
 _DECAY = 1e-4
-_MOVES = {
+_MOVES: dict[str, list[Callable[..., Array]]] = {
     "turn 10°": [lambda X: rotate(X, 10), lambda X: rotate(X, -10)],
     "shift 1 pixel": [
         lambda X, step=step: shift(X, *step) for step in [(1, 0), (-1, 0), (0, 1), (0, -1)]

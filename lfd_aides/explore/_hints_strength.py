@@ -1,6 +1,5 @@
 """The λ slider of lesson 07, and the axis that goes with it: 0, then a logarithmic scale."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from lfd_aides._display import Panel, Slider, log_stops, look
+from lfd_aides._validation import Array
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -36,7 +36,7 @@ class Strength:
         ax.plot(self._places[1:], values[1:], color=color, **style)
         look.points(ax, [self._places[0], values[0]], color, ms=7)
 
-    def here(self, ax: Axes, lam: float, *curves: Sequence[float]) -> None:
+    def here(self, ax: Axes, lam: float, *curves: Array) -> None:
         at = self.stops.index(lam)
         look.here(ax, [[self._places[at], values[at]] for values in curves])
 
