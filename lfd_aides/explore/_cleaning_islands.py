@@ -158,7 +158,7 @@ def rare_cluster(f: Target, trials: int = 12) -> Figure:
         "A rare but real cluster is cleaned away",
         [
             Slider("size", "Examples in the cluster", sizes, 3),
-            Choice("cleaner", "Cleaner", cleaners, "15-NN"),
+            Choice("cleaner", "Cleaner", cleaners),
         ],
         [
             _plane("What 1-NN decides", "cluster"),
@@ -170,9 +170,9 @@ def rare_cluster(f: Target, trials: int = 12) -> Figure:
         ],
         draw,
         presets={
-            "No cleaning": {"cleaner": "none"},
+            "Cleaned": {"cleaner": "15-NN"},
             "A gentler cleaner": {"cleaner": "5-NN"},
-            "Eight in the cluster": {"size": 8},
+            "Eight in the cluster": {"size": 8, "cleaner": "15-NN"},
         },
     )  # fmt: skip
 

@@ -160,13 +160,15 @@ class TestOutlier:
 
 class TestWhereItHurts:
     def test_the_cluster_is_lost_while_the_overall_error_falls(self, page):
-        inside_before, inside_after, before, after, _ = page.percents("rare_cluster")
+        inside_before, inside_after, before, after, _ = page.percents(
+            "rare_cluster", cleaner="15-NN"
+        )
         assert inside_before < 15 and inside_after > 90 and after < 0.65 * before
-        assert "drops 3 of the cluster's 3" in page.says("rare_cluster")
+        assert "drops 3 of the cluster's 3" in page.says("rare_cluster", cleaner="15-NN")
 
     def test_it_needs_about_eight_or_a_gentler_cleaner(self, page):
-        assert page.percents("rare_cluster", size=6)[1] > 20
-        assert page.percents("rare_cluster", size=8)[1] < 5
+        assert page.percents("rare_cluster", size=6, cleaner="15-NN")[1] > 20
+        assert page.percents("rare_cluster", size=8, cleaner="15-NN")[1] < 5
         harsh, gentle = (page.percents("rare_cluster", cleaner=k) for k in ("15-NN", "5-NN"))
         assert gentle[1] < 20 and gentle[-1] > 2 * harsh[-1]
 
