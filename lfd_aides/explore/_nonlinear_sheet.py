@@ -1,5 +1,7 @@
 """Isomap on a rolled sheet, whose true flat shape we know."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from matplotlib.axes import Axes
 from scipy.sparse import csr_matrix
@@ -61,7 +63,7 @@ def rolled_sheet(seed: int = 0) -> Figure:
     return Figure(
         "Isomap unrolls a sheet",
         [Slider("neighbors", "Neighbors m", pairs, 8)],
-        _panels("short circuit"),
+        _panels("short circuit", embeddings.values()),
         draw,
         presets={
             "In pieces": {"neighbors": 2},
@@ -108,7 +110,7 @@ def one_false_link(seed: int = 0) -> Figure:
     return Figure(
         "One false link",
         [Slider("reach", "Far end of the link", targets, 1.2, "{:g} cm along")],
-        _panels("the added link"),
+        _panels("the added link", embeddings.values()),
         draw,
         presets={"One turn on": {"reach": 6.4}, "Across the core": {"reach": 2.4}},
     )
@@ -172,14 +174,15 @@ def _draw_paper(ax: Axes) -> None:
     ax.plot(*front.T, color=look.GREY, lw=1.5)
 
 
-def _panels(link: str) -> list[Panel]:
+def _panels(link: str, embeddings: Iterable[Array]) -> list[Panel]:
+    wide, tall = np.maximum(1.04 * np.abs(np.vstack(list(embeddings))).max(axis=0), [5.2, 3.4])
     return [
         Panel(
             "The rolled sheet, in three dimensions", "", "", (-1.4, 2.5), (-1.35, 2.05), equal=True,
             backdrop=_draw_paper, legend=[_WALK_KEY, look.key(link, look.ORANGE, line="-", lw=4)],
         ),
         Panel(
-            "Isomap's map", "z₁ (cm)", "z₂ (cm)", (-5.8, 5.8), (-3.4, 3.4), equal=True,
+            "Isomap's map", "z₁ (cm)", "z₂ (cm)", (-wide, wide), (-tall, tall), equal=True,
             legend=maps.QUARTER_KEYS,
         ),
     ]  # fmt: skip

@@ -243,3 +243,13 @@ def test_no_map_depends_on_the_signs_that_a_solver_picks(lesson, monkeypatch):
         ours, other = lesson.figures[name], getattr(explore, name)()
         for values in ours.presets.values():
             assert_allclose(drawn(other, **values)[1][1], drawn(ours, **values)[1][1], atol=1e-9)
+
+
+def test_every_point_stays_inside_its_panel(lesson):
+    for name, figure in lesson.figures.items():
+        slider = figure.controls[0]
+        for stop in slider.stops:
+            _, markers = drawn(figure, **{slider.name: stop})
+            for panel, points in zip(figure.panels, markers, strict=True):
+                low, high = np.transpose([panel.xlim, panel.ylim])
+                assert np.all((low <= points) & (points <= high)), (name, stop, panel.title)
