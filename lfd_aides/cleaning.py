@@ -203,7 +203,7 @@ class CleanedRegressor(RegressorMixin, _Cleaned):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X = valid.training_inputs(self, X)
-        y = valid.as_targets(_plain(y), len(X))
+        y = valid.as_targets(y, len(X))
         if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) < np.inf:
             raise ValueError(f"threshold = {self.threshold!r} must be a finite number, 0 or more.")
         Z = np.column_stack([np.ones(len(X)), Normalize().fit(X).transform(X)])
@@ -213,18 +213,13 @@ class CleanedRegressor(RegressorMixin, _Cleaned):
 
 
 def _class_labels(y: ArrayLike, N: int) -> Array:
-    labels = valid.as_labels(_plain(y), N)
+    labels = valid.as_labels(y, N)
     if labels.dtype.kind == "f" and np.any(labels % 1):
         raise ValueError(
             "y looks continuous, and a simple classifier needs classes. For a real-valued target, "
             "use leverage or CleanedRegressor."
         )
     return labels
-
-
-def _plain(y: ArrayLike) -> ArrayLike:
-    """scikit-learn lets y be anything that turns into an array. Lists keep their labels' types."""
-    return np.asarray(y) if hasattr(y, "__array__") else y
 
 
 def _undetermined(rows: str, lam: float) -> ValueError:
