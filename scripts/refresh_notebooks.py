@@ -20,7 +20,12 @@ from lfd_aides._execute import execute, figures_shown_by
 
 ROOT = Path(__file__).parents[1]
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-STILL = "from lfd_aides._display.stored import show as _show\n" + figures_shown_by("_show")
+STILL = f"""
+from lfd_aides._display.stored import show as _show
+{figures_shown_by("_show")}
+get_ipython().display_formatter.ipython_display_formatter.for_type_by_name(
+    "lfd_aides.explore._own_session", "Step", lambda step: step.still()
+)"""
 
 
 def pairs() -> dict[Path, Path]:

@@ -33,10 +33,10 @@ def my_bank(student_id: str) -> tuple[Array, Array]:
 def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
     distance = number(answer)
     customers, applicant = my_bank(student_id)
-    if distance in log_stops(1, 100_000):
-        raise Mistake("gave_unit", "That looks like the unit. Report the distance at that unit.")
     readings = np.array([_distances(customers, applicant, unit) for unit in log_stops(1, 100_000)])
     if not np.any(np.abs(readings[:, 1] - distance) < 0.002):
+        if distance in log_stops(1, 100_000):
+            raise Mistake("gave_unit", "That looks like the unit. Report the distance there.")
         if np.any(np.abs(readings[:, 0] - distance) < 0.002):
             raise Mistake("wrong_customer", "That is a distance to Mr. Good. We ask for Mr. Bad.")
         raise Mistake(
@@ -151,8 +151,13 @@ def check_leave_one_out(rng: Generator, function: Any) -> str:
         if not close(error, odd / 21):
             raise Mistake(
                 "wrong",
-                "It fails on close pairs of points. Is the distance 0 only for equal points?",
+                "It fails on close pairs of points. Is the distance 0 only for equal points? If "
+                "you delete a row, delete its label too. And `0 * np.inf` is NaN.",
             )
+    # The first point's neighbor is the second by Euclid, and the third by the sum of the gaps.
+    trio = np.array([[0, 0, 0], [1, 1, 1], [-2, 0, 0]]) + rng.uniform(5, 9, 3)
+    if close(call(function, trio, np.array([1, 1, -1]), shape=()), 2 / 3):
+        raise Mistake("manhattan", "You add up the gaps' sizes. Euclid adds up their squares.")
     return "It gives the known error on data made of close pairs."
 
 

@@ -165,6 +165,10 @@ def check_strangeness(rng: Generator, function: Any) -> str:
             )
         if proportional(scores**2, expected):
             raise Mistake("not_squared", "That is a length. We ask for its square.")
+        if close(scores * N, expected):
+            raise Mistake("no_n", "Right but for a factor. Does your Σ divide by N?")
+        if proportional(scores, ((gaps @ A.T) ** 2).sum(axis=1)):
+            raise Mistake("not_inverted", "You multiply by Σ or its root. Whitening divides.")
         for root in _clouds.entrywise_inverse_roots(A.T @ A):
             if proportional(scores, ((gaps @ root) ** 2).sum(axis=1)):
                 raise Mistake(

@@ -90,7 +90,8 @@ def check_patient_folds(rng: Generator, function: Any) -> str:
     for count in 3, 5, 4:
         # Ids with a common factor, so that a remainder of the id itself makes no folds.
         ids = 60 * rng.choice(1000, rng.integers(21, 40), replace=False)
-        patients = rng.permutation(np.repeat(ids, rng.integers(1, 7, len(ids))))
+        scans = np.r_[60, rng.integers(1, 7, len(ids) - 1)]  # so that even rows are uneven patients
+        patients = rng.permutation(np.repeat(ids, scans))
         if np.shape(call(function, patients, count, shape=None)) == ids.shape:
             raise Mistake("per_patient", "You have a fold for each patient. Give one for each row.")
         folds = call(function, patients, count, shape=patients.shape)
@@ -103,7 +104,8 @@ def check_patient_folds(rng: Generator, function: Any) -> str:
         if np.ptp([len(set(patients[folds == fold])) for fold in range(count)]) > 1:
             raise Mistake(
                 "uneven",
-                "The folds' numbers of patients differ by more than 1. Ids need not be 0, 1, 2, …",
+                "The folds' numbers of patients differ by more than 1. Balance the patients, not "
+                "the rows. Ids need not be 0, 1, 2, …",
             )
     return "Every patient stays in one fold, and the folds share the patients evenly."
 
@@ -136,9 +138,13 @@ def check_leaks(rng: Generator, function: Any) -> str:
         raise Mistake(
             "small_change", "You pass a function that uses the largest value. Push a row far up."
         )
+    if False in verdicts["joint minimum"]:
+        raise Mistake("one_direction", "You pass a function that uses the smallest value.")
+    if False in verdicts["one row"]:
+        raise Mistake("some_rows", "You pass a function that looks at just one of the test rows.")
     if False in verdicts["training side"]:
         raise Mistake("test_rows_only", "You pass a function whose leak shows only in `Z_train`.")
-    return "It catches four kinds of leak, and clears the honest functions."
+    return "It catches six kinds of leak, and clears the honest functions."
 
 
 @check
@@ -185,5 +191,7 @@ _PREPARATIONS: dict[str, _Prepare] = {
     "joint mean": lambda A, B: (A - np.r_[A, B].mean(axis=0), B - np.r_[A, B].mean(axis=0)),
     "own mean": lambda A, B: (A - A.mean(axis=0), B - B.mean(axis=0)),
     "joint maximum": lambda A, B: (A / np.r_[A, B].max(), B / np.r_[A, B].max()),
+    "joint minimum": lambda A, B: (A - min(B.min(), 0), B - min(B.min(), 0)),
+    "one row": lambda A, B: (A - B[3], B - B[3]),
     "training side": lambda A, B: (A - B.mean(axis=0), B),
 }

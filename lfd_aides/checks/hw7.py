@@ -147,7 +147,8 @@ def check_symmetrized(rng: Generator, function: Any) -> str:
             raise Mistake("sum", "If h already obeys the hint, g should be h. Yours is k times h.")
         if close(g(size), (X.reshape(7, k, 2).mean(axis=1) ** 2).sum(axis=1) * k):
             raise Mistake(
-                "averaged_inputs", "You average the inputs, which smears them. Average h's values."
+                "averaged_inputs",
+                "You average the inputs, which smears them. If h already obeys the hint, is g = h?",
             )
         if not close(g(size), size(X)):
             raise Mistake("wrong", "If h already obeys the hint, g should be h. Yours is not.")

@@ -38,7 +38,9 @@ def fill_gaps(rng: Generator, function: Any) -> str:
             if mistake.kind != "not_finite":
                 raise
             raise Mistake(
-                "gaps_remain", "A NaN is left. The plain mean of a column with a gap is itself NaN."
+                "gaps_remain",
+                "A NaN is left. The plain mean of a column with a gap is itself NaN, and "
+                "`== np.nan` is never true.",
             ) from None
         _scalers.require_fitted_on_training(function, X, X_new)
         if not close(filled[~gaps], X_new[~gaps]):

@@ -17,8 +17,8 @@ def flip(student):
     return brentq(lambda unit: np.subtract(*distances(student, unit)), 1, 100_000)
 
 
-def wrong_labels(X, y):
-    return y[NearestNeighbors(n_neighbors=1).fit(X).kneighbors()[1][:, 0]] != y
+def wrong_labels(X, y, p=2):
+    return y[NearestNeighbors(n_neighbors=1, p=p).fit(X).kneighbors()[1][:, 0]] != y
 
 
 def only_one_bug_fixed(X, y):
@@ -110,6 +110,7 @@ class TestHomework1(CheckContract):
                 "own_neighbor": lambda X, y: 1 - KNeighborsClassifier(1).fit(X, y).score(X, y),
                 "count": lambda X, y: wrong_labels(X, y).sum(),
                 "accuracy": lambda X, y: 1 - wrong_labels(X, y).mean(),
+                "manhattan": lambda X, y: wrong_labels(X, y, p=1).mean(),
                 "wrong": only_one_bug_fixed,
             },
         ),

@@ -154,6 +154,8 @@ class TestHomework2(CheckContract):
                     scorer(lambda X: inverse_root(X.T @ X / len(X))),
                 ],
                 "n_minus_1": scorer(lambda X: inverse_root(np.cov(X.T))),
+                "no_n": scorer(lambda X: inverse_root(len(X) * cov(X))),
+                "not_inverted": scorer(lambda X: np.linalg.inv(inverse_root(cov(X)))),
                 "not_squared": lambda X, new: cdist(
                     new, [X.mean(axis=0)], "mahalanobis", VI=np.linalg.inv(cov(X))
                 )[:, 0],

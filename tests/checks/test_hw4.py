@@ -1,6 +1,8 @@
+import itertools
 import math
 
 import numpy as np
+from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides.checks import hw4
@@ -40,14 +42,19 @@ def in_blocks(patients, count):
     return sum(n * np.isin(patients, block) for n, block in enumerate(blocks))
 
 
-def detector(change=lambda x: x + 500, training=True, others=True, own=False):
+def with_even_rows(patients, count):
+    splits = GroupKFold(count).split(patients, groups=patients)
+    return sum(n * np.isin(np.arange(len(patients)), rows) for n, (_, rows) in enumerate(splits))
+
+
+def detector(pushes=(500, -500), training=True, others=True, own=False, rows=slice(None)):
     def leaks(prepare, X_train, X_test):
         before, found = prepare(X_train, X_test), False
-        for n, one in enumerate(np.eye(len(X_test), dtype=bool)):
-            after = prepare(X_train, np.where(one[:, None], change(X_test), X_test))
+        for one, push in itertools.product(np.eye(len(X_test), dtype=bool)[rows], pushes):
+            after = prepare(X_train, X_test + push * one[:, None])
             moved = (before[1] != after[1]).any(axis=1)
             found |= training and not np.array_equal(before[0], after[0])
-            found |= (others and moved[~one].any()) or (own and moved[n])
+            found |= (others and moved[~one].any()) or (own and moved[one].any())
         return found
 
     return leaks
@@ -129,18 +136,20 @@ class TestHomework4(CheckContract):
                 "per_patient": lambda patients, count: np.arange(len(set(patients))) % count,
                 "patient_split": lambda patients, count: np.arange(len(patients)) % count,
                 "numbering": lambda patients, count: in_blocks(patients, count) + 1,
-                "uneven": lambda patients, count: patients % count,
+                "uneven": [lambda patients, count: patients % count, with_even_rows],
             },
         ),
         hw4.check_leaks: Cases(
-            right=[detector(), detector(change=lambda x: 1e4 * x)],
+            right=[detector(), detector(pushes=[-1e6, 1e6])],
             wrong={
                 "not_boolean": lambda *_: 0.5,
                 "reversed": lambda *given: not detector()(*given),
                 "false_alarm": [detector(own=True), lambda *_: True],
                 "missed": lambda *_: False,
                 "training_rows_only": detector(others=False),
-                "small_change": detector(change=lambda x: x + 0.01),
+                "small_change": detector(pushes=[0.01]),
+                "one_direction": detector(pushes=[500]),
+                "some_rows": detector(rows=[-1]),
                 "test_rows_only": detector(training=False),
             },
         ),
