@@ -12,6 +12,7 @@ from lfd_aides.datasets._bundled import (
     load_wine,
 )
 from lfd_aides.datasets._digits import intensity_and_symmetry, load_digits
+from lfd_aides.datasets._table import load_table
 
 __all__ = [
     "CREDIT_COLUMNS",
@@ -21,5 +22,6 @@ __all__ = [
     "load_credit",
     "load_digits",
     "load_penguins",
+    "load_table",
     "load_wine",
 ]
