@@ -24,7 +24,12 @@ STOPS_AHEAD = 6  # how far past the handle to draw while the kernel is idle
 _IDLE_SECONDS = 0.06  # longer than the gap between two messages of one drag
 _MOST_LIVE = 60  # for front ends that do not say which cell is running
 
-_CSS = """<style>
+# Notebook 7 takes the arrow keys for its own shortcuts before a focused slider sees them.
+_KEYS = """window.lfdKeys ??= !window.addEventListener('keydown', (event) => {
+  if (event.target.matches?.('.lfd-figure [role=slider]'))
+    event.target.toggleAttribute('data-lm-suppress-shortcuts', event.key.startsWith('Arrow'))
+}, true)"""
+_CSS = """
 .lfd-figure .widget-readout {min-width: 7.5em; max-width: none; flex: none; text-align: left}
 .lfd-figure .slider-container {margin-left: 14px; margin-right: 14px}
 .lfd-figure .noUi-handle {border-color: #6B6B6B}
@@ -34,7 +39,7 @@ _CSS = """<style>
 .lfd-figure .widget-toggle-button.mod-active {font-weight: bold; text-decoration: underline}
 .lfd-figure .noUi-handle:focus {outline: 2px solid #56B4E9; outline-offset: 2px}
 .lfd-figure .widget-html-content p {margin: 0; font-size: 15px; line-height: 1.35}
-</style>"""
+"""
 
 
 class Live:
@@ -50,7 +55,7 @@ class Live:
         # Room for the longest sentence, so that the page below does not jump.
         self.sentence = widgets.HTML(layout={"min_height": "62px"})
         row = widgets.HBox(self.controls, layout={"flex_flow": "row wrap"})
-        style = widgets.HTML(_CSS, layout={"display": "none"})
+        style = widgets.HTML(f'<style onload="{_KEYS}">{_CSS}</style>', layout={"display": "none"})
         self.box = widgets.VBox(
             [style, row, self.image, self.sentence], layout={"max_width": "904px"}
         )

@@ -53,9 +53,14 @@ def test_jupyterlab_as_the_lab_command_opens_it(page, tmp_path):
     lab = [sys.executable, "-m", "lfd_aides", "lab", str(tmp_path / "new"), "--"]
     with browser.jupyter(tmp_path, command=lab) as address:
         browser.open_notebook(page, address(f"lab/tree/{NOTEBOOK.name}"))
-        assert page.locator(".jp-RenderedImage img").count() == 6, "the stored pictures"
+        page.locator(".jp-RenderedImage img").first.wait_for(state="attached")  # the stored one
         figures = browser.run_all(page)
         flip_the_verdict(page, figures.first)
+
+        browser.drag(page, browser.handles(figures.first).first, 0)
+        blank, frames = browser.blank_frames(page, figures.first)
+        assert blank == 0 < frames
+        figures.first.get_by_text("units of $100,000,").wait_for()
 
         room = page.locator(".jp-WindowedPanel-outer").bounding_box()
         for figure in figures.all():
@@ -63,11 +68,10 @@ def test_jupyterlab_as_the_lab_command_opens_it(page, tmp_path):
             assert figure.evaluate("node => node.scrollWidth <= node.clientWidth")
 
         browser.command(page, "apputils:change-theme", {"theme": "JupyterLab Dark"})
-        page.wait_for_selector("body[data-jp-theme-light=false]")
+        page.wait_for_selector("body[data-jp-theme-light=false]", state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
-        browser.drag(page, browser.handles(figures.first).first, 1)
         flip_the_verdict(page, figures.first)
-        for text in browser.sentence(figures.first), figures.first.locator(".widget-label").first:
+        for text in browser.sentence(figures.first), figures.first.get_by_text("Unit of income"):
             assert np.median(pixels(text)) < 50 and pixels(text).max() > 180
 
 

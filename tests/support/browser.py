@@ -1,5 +1,7 @@
 """Real Jupyter servers on loopback and real Chromium, for tests, benchmarks and screenshots."""
 
+import base64
+import io
 import os
 import secrets
 import shutil
@@ -13,7 +15,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from playwright.sync_api import sync_playwright
+from PIL import Image, ImageStat
+from playwright.sync_api import Error, sync_playwright
 
 CHROMIUM = (
     os.environ.get("CHROMIUM")
@@ -46,6 +49,8 @@ def serving(command, port, folder, **variables):
         settings = Path(home, "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension")
         settings.mkdir(parents=True)
         (settings / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
+        exposed = b'{"LabApp": {"expose_app_in_browser": true}}'  # JupyterLab 3 drops the flag
+        Path(home, "JUPYTER_CONFIG_DIR/jupyter_lab_config.json").write_bytes(exposed)
         log = Path(home, "log")
         with log.open("wb") as output:
             process = psutil.Popen(
@@ -79,8 +84,7 @@ def jupyter(folder, app="jupyterlab", python=sys.executable, command=None):
         options = ["--Voila.ip=127.0.0.1", f"--token={token}"]
     else:
         options = ["--ip=127.0.0.1", f"--ServerApp.token={token}", "--allow-root", *OFFLINE]
-        options += ["--ServerApp.port_retries=0", "--LabApp.expose_app_in_browser=True"]
-        options += ["--JupyterNotebookApp.expose_app_in_browser=True"]
+        options += ["--ServerApp.port_retries=0", "--expose-app-in-browser"]
     command = [*(command or [python, "-m", app]), "--no-browser", f"--port={port}", *options]
     with serving(command, port, folder):
         yield lambda path: f"http://127.0.0.1:{port}/{path}?token={token}"
@@ -156,6 +160,39 @@ def drag(page, handle, share, steps=12):
     page.mouse.down()
     page.mouse.move(track["x"] - 4 + share * (track["width"] + 8), y, steps=steps)
     page.mouse.up()
+
+
+def sweep(page, figure, seconds):
+    """Drag the first slider from its left end to its right, at the pace of a 60 Hz mouse."""
+    track = figure.locator(".noUi-base").first.bounding_box()
+    y = track["y"] + track["height"] / 2
+    page.mouse.move(track["x"], y)
+    page.mouse.down()
+    start, share = time.perf_counter(), 0.0
+    while share < 1:
+        time.sleep(-(time.perf_counter() - start) % (1 / 60))
+        share = min(1, (time.perf_counter() - start) / seconds)
+        page.mouse.move(track["x"] + share * track["width"], y)
+    page.mouse.up()
+
+
+def blank_frames(page, figure):
+    """Films the screen during a sweep. Returns the frames that lack the picture, and all frames."""
+    box = figure.locator("img, canvas").first.bounding_box()
+    area = box["x"], box["y"], box["x"] + min(box["width"], 400), box["y"] + 300
+    session, film = page.context.new_cdp_session(page), []
+
+    def keep(frame):
+        film.append(frame["data"])
+        with suppress(Error):  # the last frame may come after the session has ended
+            session.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
+
+    session.on("Page.screencastFrame", keep)
+    session.send("Page.startScreencast", {"format": "jpeg", "quality": 30})
+    sweep(page, figure, 3)
+    session.detach()
+    frames = (Image.open(io.BytesIO(base64.b64decode(data))).convert("L") for data in film)
+    return sum(ImageStat.Stat(frame.crop(area)).stddev[0] < 10 for frame in frames), len(film)
 
 
 def settle(page):

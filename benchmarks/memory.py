@@ -1,0 +1,55 @@
+"""The resident memory of each lesson's kernel, fresh and after long use."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+from jupyter_client.manager import start_new_kernel
+
+from benchmarks.common import header, row, solved
+
+MOVES = """
+def _move(count, rng=__import__("random").Random({seed})):
+    shown = __import__("sys").modules["lfd_aides._display.live"]._shown
+    for _ in range(count // 50):
+        controls = rng.choice(shown)[2].controls
+        for control in rng.choices(controls, k=50):
+            stops = len(control.options)
+            control.index = (control.index + rng.randrange(1, stops)) % stops
+_move(1000)
+"""
+
+
+def measure(number):
+    manager, client = start_new_kernel()
+    kernel = psutil.Process(manager.provisioner.pid)
+
+    def run(source, cell_id):
+        content = {"code": source, "silent": False, "stop_on_error": False}
+        client.shell_channel.send(
+            client.session.msg("execute_request", content, metadata={"cellId": cell_id})
+        )
+        reply = client.get_shell_msg(timeout=600)["content"]
+        assert reply["status"] == "ok", reply
+        while client.iopub_channel.msg_ready():
+            client.get_iopub_msg()
+        return kernel.memory_info().rss / 1e6
+
+    try:
+        cells = [cell for cell in solved(number).cells if cell.cell_type == "code"]
+        sizes = [max(run(cell.source, cell.id) for cell in cells)]
+        figures = [cell for cell in cells if cell.source.splitlines()[-1].startswith("explore.")]
+        for seed in range(3):
+            for _ in range(10):
+                run(figures[0].source, figures[0].id)
+            sizes.append(run(MOVES.format(seed=seed), "moves"))
+        return sizes
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+def report(lessons):
+    header("Lesson", "Run All, MB", "1,000 moves, 10 reruns", "2,000 and 20", "3,000 and 30")
+    with ThreadPoolExecutor(2) as pool:
+        for number, sizes in zip(lessons, pool.map(measure, lessons), strict=True):
+            row(number, *map(round, sizes))

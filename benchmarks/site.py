@@ -1,0 +1,84 @@
+"""Builds the whole site and measures it: python -m benchmarks.site [DIR]"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+from axe_playwright_python.sync_playwright import Axe
+
+from benchmarks.common import header, machine, row
+from lfd_aides._site.build import build
+from tests.support import browser
+
+# The most animation frames that any step takes, on a second pass when the pictures are loaded.
+FRAMES = """async () => {
+  let most = 0;
+  for (const figure of document.querySelectorAll(".lfd-figure")) {
+    figure.scrollIntoView();
+    const [slider, image] = ["[type=range]", "img"].map((part) => figure.querySelector(part));
+    for (const counted of [false, true]) for (const stop of [1, 2, 3, 4, 0]) {
+      if (stop > slider.max || stop == slider.value) continue;
+      const before = image.src;
+      slider.value = stop;
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      let frames = 0;
+      do { await new Promise(requestAnimationFrame); frames++; }
+      while (image.src === before || !image.complete);
+      if (counted) most = Math.max(most, frames);
+    }
+  }
+  return most;
+}"""
+STEPS_THAT_SCROLL = """async () => {
+  const [main, over] = [document.querySelector("main"), []];
+  location.hash = "present";
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  const steps = Number(document.getElementById("count").textContent.split("/")[1]);
+  for (let step = 1; step <= steps; step++) {
+    if (main.scrollHeight > main.clientHeight) over.push(step);
+    document.getElementById("forward").click();
+  }
+  return over;
+}"""
+
+
+def measure(chromium, path):
+    page, requested = browser.new_page(chromium, offline=True), set()
+    page.on("request", lambda request: requested.add(request.url))
+    page.goto(path.as_uri(), wait_until="networkidle")
+    assert all(url.startswith("file:") for url in requested), requested
+    size = sum(Path(url2pathname(urlparse(url).path)).stat().st_size for url in requested)
+    frames, bad_formulas = page.evaluate(FRAMES), page.locator(".katex-error").count()
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    serious = set()
+    for width in 390, 1280:
+        page.set_viewport_size({"width": width, "height": 720})
+        page.wait_for_timeout(300)
+        violations = Axe().run(page).response["violations"]
+        serious |= {v["id"] for v in violations if v["impact"] in ("serious", "critical")}
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            serious.add(f"wider than {width}")
+    scrolling = page.evaluate(STEPS_THAT_SCROLL) if path.stem != "index" else []
+    row(path.stem, f"{size / 1e6:.2f}", frames, sorted(serious) or 0, bad_formulas, scrolling or 0)
+    page.close()
+
+
+def main(folder):
+    machine("matplotlib", "pillow")
+    start = time.perf_counter()
+    build(folder)
+    seconds = time.perf_counter() - start
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+    print(f"Built in {seconds:.0f} s: {size:.0f} MB, {len([*folder.rglob('*.webp')]):,} pictures.")
+    header("Page", "MB at first", "Frames a step", "Serious faults", "Bad formulas", "Tall slides")
+    with browser.chromium() as chromium:
+        for path in sorted(folder.glob("*.html")):
+            measure(chromium, path)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(*sys.argv[1:2] or [scratch]).resolve())

@@ -1,0 +1,44 @@
+// Watches a figure on every animation frame. `root` holds one slider and one picture.
+(() => {
+  const frame = () => new Promise(requestAnimationFrame);
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+  let painted = 0; // pictures so far: loaded into an image, or drawn on ipympl's canvas
+  const drawImage = CanvasRenderingContext2D.prototype.drawImage;
+  CanvasRenderingContext2D.prototype.drawImage = function (...parts) {
+    painted++;
+    return drawImage.apply(this, parts);
+  };
+
+  document.addEventListener("load", (event) => (painted += event.target.tagName === "IMG"), true);
+
+  // Milliseconds from each key press to the frame with a new picture. A step may change none.
+  window.timeSteps = async (root, steps, rest, patience = 2500) => {
+    const times = [];
+    for (let step = 0; step < steps; step++) {
+      await pause(rest + Math.random() * 17); // not in step with the frames
+      const [before, start] = [painted, performance.now()];
+      root.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+      while (performance.now() - start < patience) {
+        await frame();
+        if (painted > before) {
+          times.push(performance.now() - start);
+          break;
+        }
+      }
+    }
+    return times;
+  };
+
+  window.watchDrag = () => {
+    const seen = (window.seen = { changes: [] });
+    addEventListener("mousedown", () => (seen.pressed = performance.now()), { once: true, capture: true });
+    addEventListener("mouseup", () => (seen.released = performance.now()), { once: true, capture: true });
+    (async () => {
+      for (let last = painted; window.seen === seen; await frame()) {
+        if (painted > last) seen.changes.push(performance.now());
+        last = painted;
+      }
+    })();
+  };
+})();
