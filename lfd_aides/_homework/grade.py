@@ -153,7 +153,8 @@ def _grade_all(
         try:
             results = {pool.submit(execute, record): (record, key) for record, key in waiting}
             for result in tqdm(as_completed(results), "Grading", len(waiting), unit=" notebooks"):
-                record, record.graded_from = results.pop(result)
+                record, graded_from = results.pop(result)
+                record.graded_from = graded_from
                 try:
                     _enter(assignment, record, result.result())
                 except Ungradable as reason:

@@ -22,6 +22,7 @@ class Template:
     def __init__(self, blank: NotebookNode, name: str) -> None:
         self.blank, self.name = blank, name
         self.cells = [cell_from(c | {"source": HIDDEN.sub("", c.source)}) for c in blank.cells]
+        self._given = {"", *map(_plain, self.cells)}
         self.answers = [place for place, cell in enumerate(blank.cells) if is_solution(cell)]
         self.tests = [place for place, cell in enumerate(blank.cells) if is_test(cell)]
 
@@ -64,6 +65,9 @@ class Template:
             lambda cell, place: cell.id and cell.id == self.cells[place].id,
             lambda cell, place: place not in self.answers and cell.text == self.cells[place].text,
             lambda cell, place: place in self.answers and cell.defines & self.cells[place].defines,
+            lambda cell, place: (
+                self._is_written(place + 1) and cell.text[:60] == self.cells[place].text[:60]
+            ),
         ]
         places: dict[Cell, int] = {}
         for sign in signs:
@@ -89,41 +93,43 @@ class Template:
         added = defaultdict(list)
         answer_place = {cell: place for place, cell in answers.items()}
         defined = set().union(*(cell.defines for cell in self.cells))
-        after = -1
+        after = last = -1
         for n, cell in enumerate(cells):
-            # Nothing may slip below an answer that it stood above.
+            # No code may slip below an answer that it stood above.
             limit = min(
                 (answer_place[later] for later in cells[n + 1 :] if later in answer_place),
                 default=len(self.cells),
             )
             place = places.get(cell)
-            if cell in answer_place:
-                after = answer_place[cell]
-            elif place is not None and after < place < limit:
-                after = place
-            if self._is_added(cell, place) and cell not in answer_place:
+            last = last if place is None else place
+            if cell in answer_place or after < last < limit:
+                after = last
+            is_added = cell not in answer_place and self._is_added(cell, place)
+            if is_added and cell.kind == "markdown":
+                added[last + 1 if self._is_written(last + 1) else last].append(cell)
+            elif is_added:
                 # A helper that was written last, below the answer that needs it, moves up.
                 needs = [p for p, a in answers.items() if a.uses & (cell.defines - defined)]
-                added[min(self._home(cell, after), limit - 1, *(p - 1 for p in needs))].append(cell)
+                added[min(after, limit - 1, *(p - 1 for p in needs))].append(cell)
             defined |= cell.defines
         return added
 
     def _is_added(self, cell: Cell, place: int | None) -> bool:
-        """Edits to a cell that we gave are kept beside it if they are code, unless it is a test."""
-        edited = place not in self.tests and (cell.kind == "code" or place in self.answers)
-        return self._is_new(cell) and (place is None or edited)
+        """An edit to a cell that we gave is kept beside it, if it may be part of an answer."""
+        if place is None:
+            return self._is_new(cell)
+        may_answer = cell.kind == "code" or place in self.answers or self._is_written(place + 1)
+        return may_answer and place not in self.tests and self._is_new(cell)
+
+    def _is_written(self, place: int) -> bool:
+        return place in self.answers and self.cells[place].kind == "markdown"
 
     def _is_new(self, cell: Cell) -> bool:
-        text = Cell("code", with_id(cell.source, "")).text
-        return bool(text) and all(
-            text != " ".join(with_id(c.source, "").split()) for c in self.cells
-        )
+        return _plain(cell) not in self._given
 
-    def _home(self, cell: Cell, after: int) -> int:
-        """Text between a written question and its answer cell belongs to the answer."""
-        following = after + 1
-        written = following in self.answers and self.cells[following].kind == "markdown"
-        return following if written and cell.kind == "markdown" else after
+
+def _plain(cell: Cell) -> str:
+    return " ".join(with_id(cell.source, "").split())
 
 
 def _extra(cell: Cell, student_id: str) -> NotebookNode:

@@ -54,6 +54,14 @@ def test_answers_typed_in_new_cells_count(course, template):
     assert answer(cells, "flip_unit_answer") == "flip_unit = 150"
 
 
+@pytest.mark.parametrize("stripped", [False, True])
+def test_an_answer_typed_into_the_question_reaches_the_marker(course, template, stripped):
+    work = Work(course, "s1")
+    work.cells[-2]["source"] += "\n\nMy answer."
+    cells = rebuilt(template, work.strip(ids=True) if stripped else work)
+    assert answer(cells, "should_they_normalize").endswith("My answer.")
+
+
 def test_an_import_added_to_our_cell_is_kept(course, template):
     work = Work(course, "s1")
     work["setup"]["source"] += "\nimport math"
