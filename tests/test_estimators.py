@@ -44,8 +44,8 @@ def test_changing_the_training_array_later_changes_nothing(estimator):
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
-        (np.where(X == X[4, 1], np.nan, X), r"NaN\) in row 4, column 1. Drop"),
-        (np.where(X == X[4, 1], np.inf, X), "infinity in row 4, column 1"),
+        (np.where(X[4, 1] == X, np.nan, X), r"NaN\) in row 4, column 1. Drop"),
+        (np.where(X[4, 1] == X, np.inf, X), "infinity in row 4, column 1"),
         (X[:0], "no rows"),
         ([], "no rows"),
         (X[0], "two dimensions"),
