@@ -34,7 +34,9 @@ def plan(figure: Figure) -> list[PageControl]:
         if isinstance(control, Choice):
             kept[n] = set(range(counts[n]))
 
-    if len(kept) > 2 and math.prod(map(len, kept)) > 1.5 * PICTURES:
+    # Buttons invite trying every pair, so they get more room than sliders do.
+    only_buttons = all(isinstance(control, Choice) for control in figure.controls[1:])
+    if len(kept) > 2 and math.prod(map(len, kept)) > (2 if only_buttons else 1.5) * PICTURES:
         menu = _menu(figure, named, kept)
         while len(kept[0]) < min(counts[0], PICTURES // len(menu.options)):
             _fill_widest_gap(kept[0])

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lfd_aides._display import Figure, Slider
+from lfd_aides._display import Choice, Figure, Slider
 from lfd_aides._site.plan import PICTURES, plan, states
 
 
@@ -21,3 +21,10 @@ def test_the_default_the_presets_and_enough_of_the_main_slider_are_kept(counts, 
     for n, count in enumerate(counts):
         assert {0, count - 1} <= {state[n] for state in kept}
     assert tuple(i for c in page for i in c.options[c.default].values()) == figure.state()
+
+
+def test_two_rows_of_buttons_keep_every_pair():
+    controls = [Slider("s", "s", range(21)), Choice("a", "a", "xyz"), Choice("b", "b", "pqrs")]
+    page = plan(Figure("", controls, [], print))
+    assert [control.kind for control in page] == ["slider", "buttons", "buttons"]
+    assert len(set(states(page))) == 21 * 3 * 4

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-FOLDER = Path(os.environ.get("ZIPDIGITS", Path(__file__).parents[3] / "shared" / "data"))
+FOLDER = Path(os.environ.get("ZIPDIGITS", "."))
 
 
 def course_digits(part):

@@ -1,7 +1,16 @@
 // Typesets the mathematics, and lets the keyboard reach whatever may scroll sideways.
 for (const formula of document.querySelectorAll(".math")) {
   const displayMode = formula.classList.contains("display");
+  const short = formula.textContent.replace(/\\[a-z]+|[{}\s]/gi, "").length < 20;
   katex.render(formula.textContent, formula, { displayMode, throwOnError: false, strict: false });
+
+  // A browser would break the line between a formula and its full stop. Long ones must still wrap.
+  const punctuation = formula.nextSibling?.nodeValue?.match(/^[.,;:?)]+/)?.[0];
+  if (punctuation && short && !displayMode) {
+    formula.nextSibling.deleteData(0, punctuation.length);
+    formula.append(punctuation);
+    formula.style.whiteSpace = "nowrap";
+  }
 }
 
 const markScrolling = new ResizeObserver((entries) => {
