@@ -1,6 +1,7 @@
 """The lfd-aides command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from datetime import date, datetime, time
@@ -15,6 +16,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     split = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
     options = parser().parse_args(words[:split])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         if options.command == "lab":
             from lfd_aides._lab import lab

@@ -55,7 +55,9 @@ def read_roster(path: Path) -> list[Student]:
             raise Refusal(
                 f"{path} has more values than columns in: {row}. Quote names with commas."
             )
-        cells = {c: cell.strip() for c, cell in zip(columns, row, strict=False) if c}
+        # A data frame with a gap in a column of ids saves 1234 as 1234.0.
+        texts = (re.sub(r"^(\d+)\.0$", r"\1", cell.strip()) for cell in row)
+        cells = {c: text for c, text in zip(columns, texts, strict=False) if c}
         student = Student(
             cells.get(name) or cells.get(seed, ""), cells.get(seed, ""), cells.get(lms, "")
         )

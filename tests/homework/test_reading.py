@@ -153,6 +153,14 @@ def test_rosters_as_people_save_them(tmp_path, text):
     assert [(s.name, s.id) for s in read_roster(tmp_path / "r.csv")] == [("King, Ada", "007")]
 
 
+def test_ids_that_were_saved_as_decimals_are_the_same_ids(tmp_path):
+    (tmp_path / "r.csv").write_bytes(b"student,id,lms_id\nAda,1001.0,12.0\nBo,v1.0,")
+    assert read_roster(tmp_path / "r.csv") == [
+        Student("Ada", "1001", "12"),
+        Student("Bo", "v1.0", ""),
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
