@@ -22,6 +22,7 @@ def says(step, text):
 
 def choose(step, label, option):
     menu = step.locator(".widget-dropdown", has_text=label).locator("select")
+    says(menu, option)  # the kernel may still be filling the menu
     options = [text.replace("\xa0", " ") for text in menu.locator("option").all_text_contents()]
     menu.select_option(index=options.index(option))
 

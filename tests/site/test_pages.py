@@ -121,7 +121,8 @@ def test_axe_finds_nothing_serious(visit, width):
     for page in visit("index", width=width), visit(width=width):
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         page.wait_for_timeout(200)
-        violations = Axe().run(page).response["violations"]
+        # axe would fetch the style sheets once more, which file:// forbids.
+        violations = Axe().run(page, options={"preload": False}).response["violations"]
         assert not [v for v in violations if v["impact"] in ("serious", "critical")]
 
 
