@@ -15,6 +15,7 @@ from tests.support.notebooks import lesson
 
 PACE = 250  # milliseconds between a picture and the next key press: four steps a second at most
 DRAG_SECONDS = 2
+READING = 3000  # milliseconds from a figure's appearance to the first drag
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def running(number):
             yield page, time.perf_counter() - start
 
 
-def show(page, way, figure, steps):
+def show(page, way, figure, steps, wait=400):
     code = f"import sys; sys.path.append({str(ROOT)!r})\n"
     code += f"__import__('benchmarks.ways').ways.show({way!r}, {figure}, {steps})"
     page.evaluate(
@@ -47,7 +48,7 @@ def show(page, way, figure, steps):
     box = page.locator(".measured")
     box.locator("img, canvas").first.wait_for(state="attached")
     box.evaluate("node => node.scrollIntoView({block: 'start'})")
-    page.wait_for_timeout(1500 if way == "ipympl" else 400)
+    page.wait_for_timeout(max(wait, 1500 if way == "ipympl" else 0))
     return box
 
 
@@ -92,9 +93,14 @@ def drag_rate(page, box):
 def income_drag():
     header("Income slider", "Step, ms", "Pictures a second", "After release, ms", "Blank frames")
     with running("01") as (page, _):
-        for way in "shipped", "uncached", "floor", "interact", "ipympl":
-            passes = [drag_rate(page, show(page, way, 0, 50)) for _ in range(5)]
+        for way, pause in [
+            *((way, READING) for way in ("shipped", "uncached", "floor", "interact")),
+            ("shipped", 0),
+            ("ipympl", READING),
+        ]:
+            passes = [drag_rate(page, show(page, way, 0, 50, pause)) for _ in range(5)]
             rate, wait = map(median, zip(*passes, strict=True))
             blank, frames = browser.blank_frames(page, show(page, way, 0, 50))
             step = step_time(page, way, 0, 20)
-            row(way, round(step), f"{rate:.1f}", round(wait), f"{blank} of {frames}")
+            name = way if pause else f"{way}, dragged at once"
+            row(name, round(step), f"{rate:.1f}", round(wait), f"{blank} of {frames}")

@@ -10,7 +10,12 @@
     return drawImage.apply(this, parts);
   };
 
-  document.addEventListener("load", (event) => (painted += event.target.tagName === "IMG"), true);
+  let source; // an Output widget may load the same picture more than once
+  document.addEventListener("load", ({ target }) => {
+    if (target.tagName !== "IMG" || target.src === source) return;
+    source = target.src;
+    painted++;
+  }, true);
 
   // Milliseconds from each key press to the frame with a new picture. A step may change none.
   window.timeSteps = async (root, steps, rest, patience = 2500) => {

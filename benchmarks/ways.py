@@ -1,19 +1,22 @@
 """Runs in the benchmark's kernel: one figure, drawn in each of the ways that are compared."""
 
+from unittest.mock import Mock
+
 import ipywidgets as widgets
 import matplotlib
 from IPython import get_ipython
 from IPython.display import display
 
 from lfd_aides._display import layout, live, look
+from lfd_aides._display.ahead import DrawingAhead
 from lfd_aides._display.canvas import Canvas
 from lfd_aides._display.pictures import DENSITY, Pictures
-
-STOPS_AHEAD = live.STOPS_AHEAD
 
 
 def show(way, number, steps):
     figure = live._shown[number][2].figure
+    for _, _, shown in live._shown:  # so that no way pays for another's drawing ahead
+        live.ahead.forget(shown.figure)
     box = globals()[way](figure, steps)
     box.add_class("measured")
     display(box)
@@ -21,9 +24,10 @@ def show(way, number, steps):
 
 def shipped(figure, steps, cached=True):
     live.pictures = Pictures() if cached else Pictures(most_bytes=0)
-    live.STOPS_AHEAD = STOPS_AHEAD if cached else 0
+    live.ahead = DrawingAhead(live.pictures) if cached else Mock()
     shown = live.Live(figure)
     shown.controls[0].index = 0
+    live.ahead.shown(figure)
     return shown.box
 
 

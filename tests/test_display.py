@@ -1,4 +1,7 @@
+import asyncio
 import io
+from functools import partial
+from types import SimpleNamespace
 
 import ipywidgets
 import matplotlib
@@ -7,6 +10,7 @@ import pytest
 from PIL import Image
 
 from lfd_aides._display import Choice, Figure, Panel, Slider, live, log_stops, look
+from lfd_aides._display.ahead import DrawingAhead
 from lfd_aides._display.pictures import Pictures
 
 
@@ -91,3 +95,26 @@ def test_the_cache_is_used_and_bounded():
         pictures.get(figure, (index, 0))
         assert pictures.bytes <= pictures.most_bytes
     assert draws == [1, 2, 3, 4, 5, 6, 1]
+
+
+def test_a_frame_outlives_the_pixels_that_canvases_share():
+    first = wave().render()
+    kept = first.image.tobytes()
+    assert wave().render({"cycles": 7}).image.tobytes() != kept == first.image.tobytes()
+
+
+def test_idle_time_goes_to_the_handles_neighbors_and_then_to_new_figures(monkeypatch):
+    timers, draws, closed_draws = [], [], []
+    loop = SimpleNamespace(call_later=lambda delay, *call: timers.append(partial(*call)))
+    monkeypatch.setattr(asyncio, "get_running_loop", lambda: loop)
+    figure, closed, ahead = wave(draws), wave(closed_draws), DrawingAhead(Pictures())
+    ahead.shown(figure)
+    ahead.shown(closed)
+    ahead.moved(figure, (0, 0), 0, 1)  # overtaken by the next move
+    ahead.moved(figure, (2, 1), 0, -1)
+    ahead.forget(closed)
+    while timers:
+        timers.pop(0)()
+    assert draws[:5] == [3, 2, 1, 4, 5]
+    assert draws[5:] == [2, 1, 3, 4, 5, 6, 7, 8, 9]  # the last one raises, unseen
+    assert not closed_draws

@@ -5,13 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import matplotlib
 import matplotlib.figure
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from PIL import Image
 
 from lfd_aides._display import layout, look
@@ -42,6 +43,17 @@ class Frame:
         return output.getvalue()
 
 
+_renderer = lru_cache(maxsize=2)(RendererAgg)
+
+
+class _SharedPixels(FigureCanvasAgg):
+    """Canvases of one size take turns on one buffer. Making and freeing them fragments memory."""
+
+    def get_renderer(self) -> RendererAgg:
+        self.renderer = _renderer(*self.get_width_height(physical=True), self.figure.dpi)
+        return self.renderer
+
+
 class Canvas:
     """`size` is in CSS pixels, and each of them is `density` real pixels wide."""
 
@@ -52,13 +64,19 @@ class Canvas:
         width, height = size or figure.size
         with _style():
             self.sheet = matplotlib.figure.Figure((width / 100, height / 100), dpi=100 * density)
-            self._agg = FigureCanvasAgg(self.sheet)
+            self._agg = _SharedPixels(self.sheet)
             self.axes = layout.arrange(self.sheet, figure.panels)
             self._agg.draw()
-        self._background = self._agg.copy_from_bbox(self.sheet.bbox)
+            self._background = self._agg.copy_from_bbox(self.sheet.bbox)
         self._fixed = {artist for ax in self.axes for artist in ax.get_children()}
 
     def render(self, state: State) -> Frame:
+        with self.painted(state) as frame:
+            return Frame(frame.image.copy(), frame.sentence)
+
+    @contextmanager
+    def painted(self, state: State) -> Iterator[Frame]:
+        """A frame that borrows the canvas's pixels, and so is good only inside the block."""
         with self.drawn(state) as (sentence, artists):
             self._agg.restore_region(self._background)
             renderer = self._agg.get_renderer()
@@ -66,8 +84,8 @@ class Canvas:
             for artist in sorted(spines + artists, key=lambda artist: artist.get_zorder()):
                 artist.draw(renderer)
             pixels = self._agg.buffer_rgba()
-            image = Image.frombytes("RGBX", (pixels.shape[1], pixels.shape[0]), pixels)
-            return Frame(image, sentence)
+            size = pixels.shape[1], pixels.shape[0]
+            yield Frame(Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1), sentence)
 
     @contextmanager
     def drawn(self, state: State) -> Iterator[tuple[str, list[Artist]]]:
@@ -90,7 +108,6 @@ class Canvas:
         """Free the pixels now. A matplotlib figure is full of cycles, and is collected late."""
         del self._background, self._fixed, self.axes
         self.sheet.clear()
-        vars(self._agg).pop("renderer", None)
 
     def _added(self, ax: Axes) -> list[Artist]:
         return [artist for artist in ax.get_children() if artist not in self._fixed]

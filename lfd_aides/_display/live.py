@@ -4,10 +4,7 @@ Each change is drawn before its message is answered. The front end holds back a 
 message until then and keeps only the newest, so no backlog builds up during a drag.
 """
 
-import asyncio
 import html
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import ipywidgets as widgets
@@ -15,13 +12,13 @@ from IPython import get_ipython
 from IPython.display import display
 
 from lfd_aides._display import stored
+from lfd_aides._display.ahead import DrawingAhead
 from lfd_aides._display.controls import Choice, Control
 from lfd_aides._display.figure import Figure, State
 from lfd_aides._display.pictures import Pictures
 
 pictures = Pictures()
-STOPS_AHEAD = 6  # how far past the handle to draw while the kernel is idle
-_IDLE_SECONDS = 0.06  # longer than the gap between two messages of one drag
+ahead = DrawingAhead(pictures)
 _MOST_LIVE = 60  # for front ends that do not say which cell is running
 
 # Notebook 7 takes the arrow keys for its own shortcuts before a focused slider sees them.
@@ -62,7 +59,6 @@ class Live:
         self.box.add_class("lfd-figure")
 
         self.text = ""
-        self._changes = 0
         self._refresh()
         for number, widget in enumerate(self.controls):
             widget.observe(lambda change, number=number: self._moved(number, change), "index")
@@ -72,7 +68,7 @@ class Live:
         return tuple(widget.index for widget in self.controls)
 
     def close(self) -> None:
-        self._changes += 1
+        ahead.forget(self.figure)
         pictures.forget(self.figure)
         for widget in (*self.controls, *self.box.children, self.box):
             for part in (widget.layout, getattr(widget, "style", None), widget):
@@ -91,35 +87,8 @@ class Live:
             self.sentence.value = f'<p role="alert"><b>{html.escape(self.text)}</b></p>'
 
     def _moved(self, number: int, change: Any) -> None:
-        self._changes += 1
         self._refresh()
-        ahead = self._neighbors(number, 1 if change.new > change.old else -1)
-        self._when_idle(ahead, self._changes, _IDLE_SECONDS)
-
-    def _neighbors(self, number: int, direction: int) -> Iterator[State]:
-        """The states most likely to come next: onward, and a step or two back."""
-        state = self.state
-        steps = sorted(range(-(STOPS_AHEAD // 3), STOPS_AHEAD + 1), key=lambda n: max(n, -3 * n))
-        for step in steps:
-            index = state[number] + direction * step
-            near = (*state[:number], index, *state[number + 1 :])
-            if 0 <= index < len(self.controls[number].options) and not pictures.has(
-                self.figure, near
-            ):
-                yield near
-
-    def _when_idle(self, states: Iterator[State], changes: int, delay: float) -> None:
-        """Draw one of the states at a time, so that a new message never waits for more than one."""
-
-        def draw_next() -> None:
-            if changes != self._changes or (state := next(states, None)) is None:
-                return
-            with suppress(Exception):  # the error is shown if the student goes there
-                pictures.get(self.figure, state)
-            self._when_idle(states, changes, 0.005)
-
-        with suppress(RuntimeError):  # outside a kernel there is no event loop, and no idle time
-            asyncio.get_running_loop().call_later(delay, draw_next)
+        ahead.moved(self.figure, self.state, number, 1 if change.new > change.old else -1)
 
 
 def _widget(control: Control) -> Any:
@@ -145,6 +114,7 @@ def show(figure: Figure) -> None:
     view = {"version_major": 2, "version_minor": 0, "model_id": live.box.model_id}
     output["data"]["application/vnd.jupyter.widget-view+json"] = view
     display(output["data"], metadata=output["metadata"], raw=True)
+    ahead.shown(figure)
 
 
 def _running_cell() -> tuple[str | None, str | None]:

@@ -27,8 +27,8 @@ class Pictures:
         key = ref(figure), state
         with PAINTING:
             if key not in self._pictures:
-                frame = self._canvas(figure).render(state)
-                self._pictures[key] = frame.encode("jpeg"), frame.sentence
+                with self._canvas(figure).painted(state) as frame:
+                    self._pictures[key] = frame.encode("jpeg"), frame.sentence
                 self.bytes += len(self._pictures[key][0])
             self._pictures.move_to_end(key)
             found = self._pictures[key]
