@@ -12,7 +12,7 @@ from lfd_aides import PCA, NearestNeighbor, cleaning, datasets
 from tests.support.course_digits import FOLDER
 
 
-def compare(name, ours, theirs, repeats=5):
+def compare(name, ours, theirs, repeats=15):
     """The best of several turns, taken in alternation."""
     times = np.empty((repeats, 2))
     for turn, side in np.ndindex(times.shape):
@@ -71,7 +71,7 @@ def report():
                 f"{k}-NN, {len(A):,} digits, {len(queries):,} queries",
                 lambda A=A, b=b, k=k: NearestNeighbor(k).fit(A, b).predict(queries),
                 lambda A=A, b=b, k=k: KNeighborsClassifier(k).fit(A, b).predict(queries),
-                repeats=3,
+                repeats=5,
             )
     Z, targets = rng.normal(size=(200, 5)), rng.normal(size=200)
     for name, slow in ("N² fits", leverage_by_definition), ("N fits", leverage_by_refitting):

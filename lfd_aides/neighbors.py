@@ -12,7 +12,8 @@ from lfd_aides._validation import Array
 
 __all__ = ["NearestNeighbor"]
 
-_DISTANCES_AT_ONCE = 2_000_000  # bounds the memory of predict, however many queries come
+# Queries go in batches, which bounds the memory of predict however many come.
+_DISTANCES_AT_ONCE = 2_000_000
 
 
 class NearestNeighbor(ClassifierMixin, BaseEstimator):
@@ -39,7 +40,8 @@ class NearestNeighbor(ClassifierMixin, BaseEstimator):
         queries = valid.new_inputs(self, X)
         valid.require_count("k", self.k, len(self.X_), "training rows")
         search = _Search(self.X_)
-        step = max(1, _DISTANCES_AT_ONCE // max(self.X_.shape))
+        # Each batch reads all of X, so a large X is worth a larger batch.
+        step = max(1, max(_DISTANCES_AT_ONCE, self.X_.size // 2) // max(self.X_.shape))
         winners = [
             _vote(self._class_of_row[search.nearest(queries[start : start + step], self.k)])
             for start in range(0, len(queries), step)
@@ -82,7 +84,9 @@ class _Search:
     def _shortlist(self, queries: Array, k: int) -> tuple[Array, Array]:
         rough = -2 * queries @ self.centered.T
         rough += self.norms  # ‖q‖² is the same for all x, so it cannot change their order
-        kth = rough.min(axis=1) if k == 1 else np.partition(rough, k - 1, axis=1)[:, k - 1]
+        # Cut the rows into groups. The k-th best of their winners is no nearer than neighbor k.
+        groups = np.arange(0, len(self.X), max(1, len(self.X) // (50 * k)))
+        kth = np.sort(np.minimum.reduceat(rough, groups, axis=1))[:, k - 1]
         size = self.norms.max() + (queries**2).sum(axis=1)
         rounding = 8 * (queries.shape[1] + 2) * np.finfo(float).eps * size
         return np.divmod(np.flatnonzero(rough <= (kth + rounding)[:, None]), len(self.X))
