@@ -16,6 +16,7 @@ dependencies:
   - pillow>=10.1
   - scikit-learn>=1.6
   - scipy>=1.11
+  - threadpoolctl>=3.1
   - tqdm>=4.66
   # grading
   - nbgrader>=0.9.5,<0.10

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import median
 
 import nbformat
+from scipy.stats import trim_mean
 
 from benchmarks.common import WATCH, header, row, solved
 from scripts.refresh_notebooks import ROOT
@@ -52,10 +53,14 @@ def show(page, way, figure, steps, wait=400):
     return box
 
 
-def step_time(page, way, figure, steps):
-    box = show(page, way, figure, steps)
-    rest = PACE if way in ("shipped", "floor") else 60
-    return median(box.evaluate("(root, [n, rest]) => timeSteps(root, n, rest)", [steps, rest]))
+def step_times(page, ways, figure, steps):
+    """Milliseconds for each way. One that is named twice is timed twice, to even out drift."""
+    times = {way: [] for way in ways}
+    for way in ways:
+        box, rest = show(page, way, figure, steps), PACE if way in ("shipped", "floor") else 60
+        times[way] += box.evaluate("(root, [n, rest]) => timeSteps(root, n, rest)", [steps, rest])
+    # A median would jump by whole animation frames.
+    return [trim_mean(seen, 0.2) for seen in times.values()]
 
 
 def every_figure(lessons, steps):
@@ -67,8 +72,8 @@ def every_figure(lessons, steps):
             for n, (name, figure) in enumerate(figures.items()):
                 count = min(steps, len(figure.controls[0].stops) - 1)
                 # Uncached goes first, so that a figure's own stored mathematics cannot help it.
-                ways = "uncached", "shipped", "floor", "interact"
-                uncached, shipped, floor, usual = (step_time(page, w, n, count) for w in ways)
+                ways = "uncached", "shipped", "floor", "interact", "floor", "shipped"
+                uncached, shipped, floor, usual = step_times(page, ways, n, count)
                 faster.append(usual / uncached)
                 over_floor.append(shipped / floor)
                 row(f"{number} {name}", round(usual), round(uncached), f"{faster[-1]:.1f}",
@@ -101,6 +106,6 @@ def income_drag():
             passes = [drag_rate(page, show(page, way, 0, 50, pause)) for _ in range(5)]
             rate, wait = map(median, zip(*passes, strict=True))
             blank, frames = browser.blank_frames(page, show(page, way, 0, 50))
-            step = step_time(page, way, 0, 20)
+            (step,) = step_times(page, [way], 0, 20)
             name = way if pause else f"{way}, dragged at once"
             row(name, round(step), f"{rate:.1f}", round(wait), f"{blank} of {frames}")

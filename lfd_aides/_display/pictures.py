@@ -3,6 +3,8 @@
 from collections import OrderedDict
 from weakref import ref
 
+from threadpoolctl import ThreadpoolController
+
 from lfd_aides._display.canvas import PAINTING, Canvas
 from lfd_aides._display.figure import Figure, State
 
@@ -17,6 +19,7 @@ class Pictures:
         self.most_canvases = most_canvases
         self._canvases: OrderedDict[Figure, Canvas] = OrderedDict()
         self._pictures: OrderedDict[tuple[ref[Figure], State], tuple[bytes, str]] = OrderedDict()
+        self._threads = ThreadpoolController()
         self.bytes = 0
 
     def has(self, figure: Figure, state: State) -> bool:
@@ -27,7 +30,8 @@ class Pictures:
         key = ref(figure), state
         with PAINTING:
             if key not in self._pictures:
-                with self._canvas(figure).painted(state) as frame:
+                # After a matrix product, idle threads spin and take a core from the browser.
+                with self._threads.limit(limits=1), self._canvas(figure).painted(state) as frame:
                     self._pictures[key] = frame.encode("jpeg"), frame.sentence
                 self.bytes += len(self._pictures[key][0])
             self._pictures.move_to_end(key)

@@ -85,7 +85,7 @@ def _read(
     if again:
         columns |= _parse(_Records(text, sep, start, width), mark, again, again)
     if mark == "," and any(column.dtype.kind == "f" for column in columns.values()):
-        report.notes.append("Read the comma as the decimal mark.")
+        report.notes.append("In plain numbers, read the comma as the decimal mark.")
     gapped = (np.isnan(column).any() for column in columns.values() if column.dtype.kind == "f")
     if any(gapped):
         report.notes.append("Among numbers, empty cells and marks such as NA or ? are missing.")
