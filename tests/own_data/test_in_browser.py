@@ -39,8 +39,7 @@ def test_an_uploaded_file_goes_through_all_five_steps(tmp_path):
     served.mkdir()
     shutil.copy(ROOT / "notebooks" / NOTEBOOK, served)
     mine.write_bytes(messy_csv(customers()))
-    python = os.environ.get("LAB_PYTHON", sys.executable)
-    with browser.jupyter(served, python=python) as address, browser.chromium() as chromium:
+    with browser.jupyter(served) as address, browser.chromium() as chromium:
         page = browser.new_page(chromium, 1400, 2200)
         browser.open_notebook(page, address(f"lab/tree/{NOTEBOOK}"))
         browser.command(page, "notebook:run-all-cells")
