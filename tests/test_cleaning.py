@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from lfd_aides import NearestNeighbor, Normalize, cleaning
 from lfd_aides.cleaning import CleanedClassifier, CleanedRegressor, leverage, suspicion
@@ -218,11 +218,12 @@ class TestSuspicion:
 
 
 class TestEstimators:
-    @parametrize_with_checks(
-        [CleanedClassifier(KNeighborsClassifier(1), rounds=2), CleanedRegressor(Ridge())]
+    @pytest.mark.parametrize(
+        "estimator",
+        [CleanedClassifier(KNeighborsClassifier(1), rounds=2), CleanedRegressor(Ridge())],
     )
-    def test_scikit_learn_conventions(self, estimator, check):
-        check(estimator)
+    def test_scikit_learn_conventions(self, estimator):
+        check_estimator(estimator, on_skip=None)
 
     def test_cross_validation_cleans_the_training_folds_and_tests_on_every_row(self):
         X, y, flipped = noisy_classes()
