@@ -21,6 +21,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from lfd_aides._execute import ONE_THREAD
+
 SIZES = (10_000, 100_000)
 
 
@@ -154,7 +156,7 @@ def main():
     parser.add_argument("--xlsx", action="store_true")
     parser.add_argument("--noise", type=int, metavar="SEEDS")
     arguments = parser.parse_args()
-    os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")})
+    os.environ.update(ONE_THREAD)
     if arguments.noise:
         apart(false_claims, arguments.noise)
     else:

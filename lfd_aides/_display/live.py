@@ -111,10 +111,14 @@ def show(figure: Figure) -> None:
     _shown.append((*place, live))
     # A saved copy of the notebook keeps the picture, for viewers that cannot show widgets.
     output = stored.still(figure, bytes(live.image.value), "jpeg", live.text)
-    view = {"version_major": 2, "version_minor": 0, "model_id": live.box.model_id}
-    output["data"]["application/vnd.jupyter.widget-view+json"] = view
-    display(output["data"], metadata=output["metadata"], raw=True)
+    display(output["data"] | view_of(live.box), metadata=output["metadata"], raw=True)
     ahead.shown(figure)
+
+
+def view_of(widget: Any) -> dict[str, Any]:
+    """The part of a cell's output that makes a front end show the widget."""
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    return {"application/vnd.jupyter.widget-view+json": view}
 
 
 def _running_cell() -> tuple[str | None, str | None]:

@@ -104,7 +104,7 @@ def here(ax: Axes, X: ArrayLike) -> None:
 
 
 def grid(xlim: tuple[float, float], ylim: tuple[float, float], side: int = 80) -> NDArray[Any]:
-    """side² points that cover a panel, one to a row, for `regions` and `boundary`."""
+    """side² points that cover a panel, one to a row, for `regions` and `shade`."""
     x, y = np.meshgrid(np.linspace(*xlim, side), np.linspace(*ylim, side))
     return np.column_stack([x.ravel(), y.ravel()])
 
@@ -124,14 +124,6 @@ def shade(ax: Axes, grid: NDArray[Any], score: ArrayLike, color: Any) -> None:
     (vertices,), (codes,) = _contours(grid, score).filled(0, np.inf)
     if vertices is not None:
         ax.add_artist(PathPatch(Path(vertices, codes), fc=color, lw=0, zorder=0.5))
-
-
-def boundary(ax: Axes, grid: NDArray[Any], score: ArrayLike, **style: Any) -> None:
-    """The curve on which the score on `grid` is 0."""
-    (vertices,), (codes,) = _contours(grid, score).lines(0)
-    if vertices is not None:
-        style = _or(style, color=INK, lw=1.2, zorder=2)
-        ax.add_artist(PathPatch(Path(vertices, codes), fill=False, **style))
 
 
 def polygon(ax: Axes, corners: ArrayLike, color: Any, **style: Any) -> None:
@@ -224,5 +216,4 @@ def _contours(grid: NDArray[Any], score: ArrayLike) -> Any:
         grid[::side, 1],
         np.reshape(np.asarray(score, dtype=float), (side, side)),
         fill_type="ChunkCombinedCode",
-        line_type="ChunkCombinedCode",
     )

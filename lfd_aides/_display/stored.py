@@ -18,9 +18,17 @@ def still(figure: Figure, picture: bytes, format: str, sentence: str) -> dict[st
     }
 
 
-def paragraph(text: str) -> str:
+def escape(text: str) -> str:
     # The span stops Jupyter from reading two dollar signs as a formula.
-    return "<p>" + html.escape(text).replace("$", "<span>$</span>") + "</p>"
+    return html.escape(text).replace("$", "<span>$</span>")
+
+
+def paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def controls_note(controls: str) -> str:
+    return f"<small>{paragraph(f'Run the notebook to get the controls: {controls}.')}</small>"
 
 
 def show(figure: Figure) -> None:
@@ -29,6 +37,5 @@ def show(figure: Figure) -> None:
     display(output["data"], metadata=output["metadata"], raw=True)
     caption = paragraph(frame.sentence)
     if figure.controls:
-        labels = "; ".join(control.label for control in figure.controls)
-        caption += f"<small>{paragraph(f'Run the notebook to get the controls: {labels}.')}</small>"
+        caption += controls_note("; ".join(control.label for control in figure.controls))
     display({"text/html": caption, "text/plain": frame.sentence}, raw=True)

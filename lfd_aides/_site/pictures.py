@@ -19,9 +19,9 @@ def publish(figure: Figure, folder: str) -> None:
     controls = plan(figure)
     canvas, sentences = Canvas(figure, density=DENSITY), []
     for number, state in enumerate(kept := states(controls)):
-        frame = canvas.render(state)
-        (own / f"{number}.webp").write_bytes(frame.encode("webp"))
-        sentences.append(frame.sentence)
+        with canvas.painted(state) as frame:
+            (own / f"{number}.webp").write_bytes(frame.encode("webp"))
+            sentences.append(frame.sentence)
     canvas.release()
     description = {
         "title": figure.title,

@@ -3,6 +3,8 @@
 import html
 from collections.abc import Iterable, Sequence
 
+from lfd_aides._display.stored import escape
+
 CSS = """<style>
 .lfd-own {max-width: 910px}
 .lfd-own .lfd-text .widget-html-content {line-height: 1.4; font-size: 15px; min-width: 0}
@@ -12,11 +14,6 @@ CSS = """<style>
 .lfd-own .lfd-text pre {font-size: 13px; padding: 8px; background: #8881; overflow: auto}
 .lfd-own .widget-label {flex: none; text-align: left}
 </style>"""
-
-
-def escape(text: str) -> str:
-    # The span stops Jupyter from reading two dollar signs as a formula.
-    return html.escape(text).replace("$", "<span>$</span>")
 
 
 def paragraph(text: str, bold: str = "") -> str:

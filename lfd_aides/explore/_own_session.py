@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from IPython.display import display
 
 from lfd_aides._display import Figure, stored
-from lfd_aides._display.live import Live
+from lfd_aides._display.live import Live, view_of
 from lfd_aides._own.source import File
 from lfd_aides._own.study import Study
 from lfd_aides.explore import _own_html as html
@@ -171,9 +171,7 @@ class Step:
         return f"<step {self.number}: {self.title}. Run the notebook to see it.>"
 
     def _ipython_display_(self) -> None:
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.box.model_id}
-        data = {"text/plain": repr(self), "application/vnd.jupyter.widget-view+json": view}
-        display(data, raw=True)
+        display({"text/plain": repr(self)} | view_of(self.box), raw=True)
         if hasattr(self, "session"):  # not retired
             self.run()
 
@@ -197,8 +195,7 @@ class Step:
             elif isinstance(part, str) and part:
                 display({"text/html": part}, raw=True)
         if self.offers:
-            note = html.paragraph(f"Run the notebook to get the controls: {self.offers}.")
-            display({"text/html": f"<small>{note}</small>"}, raw=True)
+            display({"text/html": stored.controls_note(self.offers)}, raw=True)
 
 
 def failure(error: Exception) -> str:
