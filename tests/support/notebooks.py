@@ -1,11 +1,13 @@
-"""Runs a notebook's source in this process, so that tests see exactly what the student sees."""
+"""Runs a notebook's code in this process, so that tests see exactly what the student sees."""
 
 import ast
 import io
 import re
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+
+import pytest
 
 from lfd_aides._display import Figure
 from lfd_aides._display.canvas import Canvas
@@ -15,6 +17,16 @@ from scripts.refresh_notebooks import pairs, read_source
 SOURCES = {source.stem.split("_")[0]: source for source in pairs()}
 LESSONS = [name for name in SOURCES if name.isdigit() and "01" <= name <= "09"]
 HOMEWORKS = [name for name in SOURCES if name.startswith("hw")]
+
+
+def with_lesson(number):
+    """Tests that share this mark go to one worker, which then runs the lesson only once."""
+    return pytest.mark.xdist_group(f"lesson{number}")
+
+
+def each_lesson(numbers=LESSONS):
+    cases = [pytest.param(number, marks=with_lesson(number)) for number in numbers]
+    return pytest.mark.parametrize("number", cases)
 
 
 def run_cell(source, namespace):
@@ -34,36 +46,59 @@ class Lesson:
     exercises: list = field(default_factory=list)  # the feedback before and after solving
 
     def says(self, figure, **values):
-        """The figure's sentence at these values."""
-        figure = self.figures[figure]
-        with canvas(figure).drawn(figure.state(values)) as (sentence, _):
-            return sentence
+        return says(self.figures[figure], **values)
 
     def percents(self, figure, **values):
-        return [float(n) for n in re.findall(r"([\d.]+)%", self.says(figure, **values))]
+        return percents(self.figures[figure], **values)
 
 
 canvas = cache(Canvas)
 
 
+def says(figure, **values):
+    """The figure's sentence at these values."""
+    with canvas(figure).drawn(figure.state(values)) as (sentence, _):
+        return sentence
+
+
+def percents(figure, **values):
+    return [float(n) for n in re.findall(r"([\d.]+)%", says(figure, **values))]
+
+
+def code_of(name):
+    """Each code cell's source, with its folded solution if it is an exercise."""
+    cells, code = read_source(SOURCES[name]).cells, []
+    for cell, following in zip(cells, [*cells[1:], None], strict=True):
+        if "exercise" in cell.metadata.get("tags", []):
+            assert "<summary>Hint</summary>" in following.source
+            code.append((cell.source, folded_solution(following)))
+        elif cell.cell_type == "code":
+            code.append((cell.source, ""))
+    return tuple(code)
+
+
 @cache
-def lesson(number):
-    """A lesson, run from top to bottom with each exercise's folded solution filled in."""
-    cells = read_source(SOURCES[number]).cells
-    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    result = Lesson(text=" ".join(prose.split()))
+def run(code):
+    """From top to bottom. An exercise runs as it is given, and then solved."""
+    result = Lesson()
     with redirect_stdout(io.StringIO()) as printed:
-        for cell, following in zip(cells, [*cells[1:], None], strict=True):
-            if cell.cell_type != "code":
-                continue
-            value = run_cell(cell.source, result.namespace)
+        for source, solution in code:
+            value = run_cell(source, result.namespace)
             if isinstance(value, Figure):
-                name = re.findall(r"^explore\.(\w+)", cell.source, re.M)[-1]
+                name = re.findall(r"^(?:explore\.)?(\w+)\(", source, re.M)[-1]
                 result.figures[name + "_again" * (name in result.figures)] = value
-            if "exercise" in cell.metadata.get("tags", []):
-                assert "<summary>Hint</summary>" in following.source
-                run_cell(folded_solution(following), result.namespace)
-                solved = run_cell(ast.unparse(ast.parse(cell.source).body[-1]), result.namespace)
+            elif hasattr(value, "_ipython_display_"):
+                value._ipython_display_()  # a step of notebook 10 does its work as it is shown
+            if solution:
+                run_cell(solution, result.namespace)
+                solved = run_cell(ast.unparse(ast.parse(source).body[-1]), result.namespace)
                 result.exercises.append((value, solved))
     result.printed = printed.getvalue()
     return result
+
+
+@cache
+def lesson(number):
+    cells = read_source(SOURCES[number]).cells
+    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return replace(run(code_of(number)), text=" ".join(prose.split()))

@@ -1,0 +1,54 @@
+"""All that one student's version of an assignment shows, as plain data that can be pinned."""
+
+import importlib
+import re
+
+import numpy as np
+
+from tests.support.notebooks import run, says
+
+STUDENTS = ["s1", " 007 ", "Ü-42"]
+# Where the question about its figure puts the controls other than the main one.
+SETTINGS = {"hw2": {"stage": 3}, "hw5": {"search": "backward"}, "hw7": {"N": 20}}
+SETTINGS |= {"hw8": {"place": 2}, "hw9": {"draws": 5}}
+
+
+def version(name, code, student):
+    """Runs the master, hidden tests included, with the student's id typed in."""
+    master = run(((f"STUDENT_ID = {student!r}", ""), *code[1:]))
+    module = importlib.import_module(f"lfd_aides.checks.{name}")
+    asked = [found[1] for source, _ in code if (found := re.match(r"(\w+) = None", source))]
+    (figure,) = master.figures.values()
+    setting = SETTINGS.get(name, {})
+    dragged = next(control for control in figure.controls if control.name not in setting)
+    return {
+        "data": {
+            function: plain(getattr(module, function)(student))
+            for function in module.__all__
+            if function.startswith("my_")
+        },
+        "answers": {answer: plain(master.namespace[answer]) for answer in asked},
+        "readings": {
+            text: " ".join(numbers_in(says(figure, **setting, **{dragged.name: stop})))
+            for stop, text in zip(dragged.stops, dragged.texts, strict=True)
+        },
+    }
+
+
+def numbers_in(sentence):
+    """What a student could copy: the numbers, the letters of assays, and the bank's verdict."""
+    return re.findall(r"[−+-]?\d(?:[\d,.]*\d)?|(?<=assay )[A-J]|approve|deny", sentence)
+
+
+def plain(value):
+    """A flat list. A large array is stood for by its shape and some random sums of its entries."""
+    if callable(value):  # an error for each subset of columns
+        return [value(range(start, stop)) for stop in range(1, 11) for start in range(stop)]
+    if isinstance(value, dict):
+        return plain(list(value.items()))
+    if isinstance(value, tuple | list):
+        return [entry for part in value for entry in plain(part)]
+    entries = np.ravel(value)
+    if entries.size > 12:
+        entries = np.array([np.cos(n * np.arange(entries.size)) @ entries for n in range(6)])
+    return [*np.shape(value), *entries.tolist()]
