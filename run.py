@@ -1,7 +1,7 @@
 """Set up a private environment in .venv, if need be, and then do one job in it.
 
 python run.py lab [DIR]    open JupyterLab on your copy of the notebooks (in my-notebooks)
-python run.py test         run the tests; further arguments go to pytest
+python run.py test         run the tests; --all adds the slow ones, and the rest go to pytest
 python run.py refresh      rebuild the notebooks from their plain-text sources
 python run.py setup        only install all that the other jobs need, before going offline
 python run.py homework ... and `site DIR`: the same as the lfd-aides command

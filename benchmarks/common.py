@@ -4,8 +4,8 @@ from pathlib import Path
 
 from joblib import cpu_count
 
-from lfd_aides._site.lessons import folded_solution
-from scripts.refresh_notebooks import read_source
+from lfd_teach.refresh import read_source
+from lfd_teach.site.lessons import folded_solution
 from tests.support.notebooks import SOURCES
 
 WATCH = Path(__file__).with_name("watch.js")

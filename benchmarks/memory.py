@@ -9,7 +9,7 @@ from benchmarks.common import header, row, solved
 
 MOVES = """
 def _move(count, rng=__import__("random").Random({seed})):
-    shown = __import__("sys").modules["lfd_aides._display.live"]._shown
+    shown = __import__("sys").modules["lfd_aides.figures._live"]._shown
     for _ in range(count // 50):
         controls = rng.choice(shown)[2].controls
         for control in rng.choices(controls, k=50):

@@ -21,7 +21,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from lfd_aides._execute import ONE_THREAD
+from lfd_teach.execute import ONE_THREAD
 
 SIZES = (10_000, 100_000)
 
@@ -131,11 +131,11 @@ def speed(xlsx):
 
 
 def false_claims(seeds):
-    from lfd_aides._own.methods import LEARNERS
-    from lfd_aides._own.source import File, Source
-    from lfd_aides._own.split import SPLITS
-    from lfd_aides._own.study import Study
-    from lfd_aides.datasets._table.body import Report
+    from lfd_aides.datasets.table.body import Report
+    from lfd_aides.explore.own_data.methods import LEARNERS
+    from lfd_aides.explore.own_data.source import File, Source
+    from lfd_aides.explore.own_data.split import SPLITS
+    from lfd_aides.explore.own_data.study import Study
 
     for task in "classification", "regression":
         claims = 0

@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.common import header, machine, row
-from lfd_aides._site.build import build
+from lfd_teach.site.build import build
 from tests.support import browser
 
 # The most animation frames that any step takes, on a second pass when the pictures are loaded.

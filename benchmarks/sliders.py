@@ -10,7 +10,7 @@ import nbformat
 from scipy.stats import trim_mean
 
 from benchmarks.common import WATCH, header, row, solved
-from scripts.refresh_notebooks import ROOT
+from lfd_teach.refresh import ROOT
 from tests.support import browser
 from tests.support.notebooks import lesson
 

@@ -6,11 +6,11 @@ import ipywidgets as widgets
 import matplotlib
 from IPython import get_ipython
 from IPython.display import display
+from lfd_aides.figures.ahead import DrawingAhead
 
-from lfd_aides._display import layout, live, look
-from lfd_aides._display.ahead import DrawingAhead
-from lfd_aides._display.canvas import Canvas
-from lfd_aides._display.pictures import DENSITY, Pictures
+from lfd_aides.figures import layout, live, look
+from lfd_aides.figures._canvas import Canvas
+from lfd_aides.figures._pictures import DENSITY, Pictures
 
 
 def show(way, number, steps):

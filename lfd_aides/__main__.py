@@ -1,3 +1,3 @@
-from lfd_aides._cli import main
+from lfd_teach.cli import main
 
 raise SystemExit(main())

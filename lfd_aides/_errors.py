@@ -1,2 +1,9 @@
-class Refusal(Exception):
-    """A command cannot go on. The message gives the cause and the cure, and needs no traceback."""
+class Mistake(Exception):
+    """What is wrong with an answer. `kind` is a short name for tests, `message` is for the student.
+
+    A check turns it into feedback, and a figure says that it is waiting.
+    """
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind

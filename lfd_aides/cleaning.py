@@ -1,23 +1,27 @@
 """Two ways to find the examples that do harm, and learners that drop them before they fit."""
 
-from collections.abc import Iterator
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
-from lfd_aides import _validation as valid
-from lfd_aides._ridge import as_weight_decay, hat_factor
-from lfd_aides._validation import Array
-from lfd_aides.neighbors import NearestNeighbor, _number_the_classes
+from lfd_aides._numerics.ridge import Residuals
+from lfd_aides._numerics.search import number_the_classes
+from lfd_aides._validation import Array, as_labels, as_matrix, as_targets, require_count
+from lfd_aides._validation.estimators import (
+    all_or_nothing,
+    fitted_copy,
+    new_inputs,
+    training_inputs,
+)
+from lfd_aides.neighbors import NearestNeighbor
 from lfd_aides.preprocessing import Normalize
 
 __all__ = ["CleanedClassifier", "CleanedRegressor", "leverage", "suspicion"]
 
-_PAIRS_AT_ONCE = 200_000  # bounds the memory of leverage, however many rows come
 _ROUNDING = 1e-12  # a smaller 1 − Hₙₙ has hardly a correct digit
 _MEDIAN_SQUARE = 0.455  # of a standard normal variable
 
@@ -28,10 +32,9 @@ def suspicion(simple: Any, X: ArrayLike, y: ArrayLike, rounds: int = 25, seed: i
     Copies of `simple`, which needs only `fit` and `predict`, are fitted on `rounds` bootstrap
     samples. To clean, keep the rows whose share is at most ½. A row that no sample held scores 0.
     """
-    X = valid.as_matrix(X)
+    X = as_matrix(X)
     y = _class_labels(y, len(X))
-    if isinstance(rounds, bool) or not isinstance(rounds, Integral) or rounds < 1:
-        raise ValueError(f"rounds = {rounds!r} is out of range. Choose a whole number, such as 25.")
+    require_count("rounds", rounds)
     if isinstance(simple, type | RegressorMixin) or not hasattr(simple, "predict"):
         raise ValueError(
             f"The simple model must be a classifier, such as NearestNeighbor(15), not {simple!r}."
@@ -43,8 +46,7 @@ def suspicion(simple: Any, X: ArrayLike, y: ArrayLike, rounds: int = 25, seed: i
         held = np.unique(sample)
         seen[held] += 1
         if len(set(y[held])) > 1:  # one class alone is never missed, and many learners refuse it
-            g = clone(simple, safe=False)
-            g.fit(X[sample], y[sample])
+            g = fitted_copy(simple, X[sample], y[sample])
             missed[held] += g.predict(X[held]) != y[held]
     return missed / np.maximum(seen, 1)
 
@@ -53,16 +55,21 @@ def leverage(Z: ArrayLike, y: ArrayLike, lam: float = 0.0) -> Array:
     """Every ℓₙ = E_cv(D) − E_cv(D without n), for ridge regression with leave-one-out E_cv.
 
     Large and positive means harmful. This is not the statistician's leverage Hₙₙ.
-    Z is used as given, with no column of ones added, and H = Z(ZᵀZ + lam·I)⁻¹Zᵀ.
+    Z is used as given, with no column of ones added. With H = Z(ZᵀZ + lam·I)⁻¹Zᵀ and e = Hy − y:
+
+        E_cv(D)           = mean over n of [eₙ / (1 − Hₙₙ)]²
+        E_cv(D without m) = mean over n ≠ m of [(eₙ + eₘcₘₙ) / (1 − Hₙₙ − Hₘₙcₘₙ)]²
+        where cₘₙ = Hₘₙ / (1 − Hₘₘ)
+
     It takes one fit and time in proportion to N², but its memory grows only as Z's does.
     """
-    Z = valid.as_matrix(Z, "Z")
-    return _leverage(Z, valid.as_targets(y, len(Z)), lam)[0]
+    Z = as_matrix(Z, "Z")
+    return _leverage(Z, as_targets(y, len(Z)), lam)[0]
 
 
 def _leverage(Z: Array, y: Array, lam: float) -> tuple[Array, Array]:
     """Each ℓₙ, and each squared leave-one-out error."""
-    M = _Residuals(Z, lam)
+    M = Residuals(Z, lam)
     N, e, slack = len(Z), -M.times(y), M.diagonal  # e = ŷ − y, and slack = 1 − Hₙₙ
     if slack.min() < _ROUNDING:
         raise _undetermined(f"row {slack.argmin()} (its Hₙₙ is 1)", lam)
@@ -87,54 +94,15 @@ def _leverage(Z: Array, y: Array, lam: float) -> tuple[Array, Array]:
     return scores, squared
 
 
-class _Residuals:
-    """M = I − H, up to a factor that cancels in every leave-out error.
-
-    It is held as identity·I + U·diag(weights)·Uᵀ, where U is no larger than Z.
-    """
-
-    def __init__(self, Z: Array, lam: float) -> None:
-        N, d = Z.shape
-        lam = as_weight_decay(lam)
-        least = 3 if lam else d + 2
-        if least > N:
-            raise ValueError(
-                f"Z has too few rows (n_samples = {N}). Leverage leaves out two at a time, so it "
-                f"needs at least {least}. Add rows{'' if lam else ', drop columns or set lam > 0'}."
-            )
-        if d < N:
-            self.identity, self.U, self.weights = 1, hat_factor(Z, lam), -np.ones(d)
-        else:
-            # Here H can be so near to I that subtracting it would leave only rounding.
-            U, s, _ = np.linalg.svd(Z, full_matrices=False)
-            sizes = np.hypot(s, np.sqrt(lam))
-            self.identity, self.U, self.weights = 0, U, (sizes[-1] / sizes) ** 2
-        self.diagonal = self.identity + self.U**2 @ self.weights
-
-    def times(self, y: Array) -> Array:
-        return self.identity * y + self.U @ (self.weights * (self.U.T @ y))
-
-    def blocks(self) -> Iterator[tuple[Array, Array]]:
-        """Some row numbers at a time, and those rows of M, right only off the diagonal."""
-        N = len(self.U)
-        step = max(1, _PAIRS_AT_ONCE // N)
-        for start in range(0, N, step):
-            rows = np.arange(start, min(start + step, N))
-            yield rows, (self.U[rows] * self.weights) @ self.U.T
-
-
 class _Cleaned(BaseEstimator):
-    _learns = "learner_"
     learner: Any
 
     def _fit_on(self, X: Array, y: Array, kept: Array) -> Self:
-        learner = clone(self.learner, safe=False)
-        learner.fit(X[kept], y[kept])
-        self.kept_, self.learner_ = kept, learner
+        self.kept_, self.learner_ = kept, fitted_copy(self.learner, X[kept], y[kept])
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        X = valid.new_inputs(self, X)
+        X = new_inputs(self, X)
         return self.learner_.predict(X)
 
 
@@ -163,25 +131,26 @@ class CleanedClassifier(ClassifierMixin, _Cleaned):
         self.rounds = rounds
         self.seed = seed
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = valid.training_inputs(self, X)
+        X = training_inputs(self, X)
         y = _class_labels(y, len(X))
         if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) <= 1:
             raise ValueError(f"threshold = {self.threshold!r} must be a share from 0 to 1.")
         simple = NearestNeighbor(min(15, len(X))) if self.simple is None else self.simple
         self.suspicion_ = suspicion(simple, X, y, self.rounds, self.seed)
-        self.classes_, class_of_row = _number_the_classes(y)
+        self.classes_, class_of_row = number_the_classes(y)
         trusted = self.suspicion_ <= self.threshold
         return self._fit_on(X, y, trusted | ~np.isin(class_of_row, class_of_row[trusted]))
 
     @available_if(lambda self: hasattr(self.learner, "predict_proba"))
     def predict_proba(self, X: ArrayLike) -> Array:
-        X = valid.new_inputs(self, X)
+        X = new_inputs(self, X)
         return self.learner_.predict_proba(X)
 
     @available_if(lambda self: hasattr(self.learner, "decision_function"))
     def decision_function(self, X: ArrayLike) -> Array:
-        X = valid.new_inputs(self, X)
+        X = new_inputs(self, X)
         return self.learner_.decision_function(X)
 
 
@@ -201,9 +170,10 @@ class CleanedRegressor(RegressorMixin, _Cleaned):
         self.threshold = threshold
         self.lam = lam
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = valid.training_inputs(self, X)
-        y = valid.as_targets(y, len(X))
+        X = training_inputs(self, X)
+        y = as_targets(y, len(X))
         if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) < np.inf:
             raise ValueError(f"threshold = {self.threshold!r} must be a finite number, 0 or more.")
         Z = np.column_stack([np.ones(len(X)), Normalize().fit(X).transform(X)])
@@ -213,7 +183,7 @@ class CleanedRegressor(RegressorMixin, _Cleaned):
 
 
 def _class_labels(y: ArrayLike, N: int) -> Array:
-    labels = valid.as_labels(y, N)
+    labels = as_labels(y, N)
     if labels.dtype.kind == "f" and np.any(labels % 1):
         raise ValueError(
             "y looks continuous, and a simple classifier needs classes. For a real-valued target, "

@@ -12,11 +12,18 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
 from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
 
-from lfd_aides import _validation as valid
-from lfd_aides._validation import Array
+from lfd_aides._numerics.ridge import penalized_least_squares
+from lfd_aides._validation import Array, as_labels, as_matrix
+from lfd_aides._validation.estimators import (
+    all_or_nothing,
+    fitted_copy,
+    new_inputs,
+    training_inputs,
+)
 
 __all__ = [
     "LabelledCopies",
@@ -50,10 +57,11 @@ def fit_invariant(
 ) -> Array:
     """The w that minimizes E_in + lam·E_hint + decay·wᵀw, where E_hint is the mean of (Dw)².
 
-    E_in is the mean of (Zw − y)². If y has several columns, w has one for each.
+    E_in is the mean of (Zw − y)². For M rows of D, w = (ZᵀZ/N + lam·DᵀD/M + decay·I)⁻¹ Zᵀy/N.
+    If y has several columns, w has one for each.
     """
     Z, y, D = _problem(Z, y, D, lam, decay)
-    return _least_squares(Z, y, np.sqrt(lam / len(D)) * D, decay)
+    return penalized_least_squares(Z, y, np.sqrt(lam / len(D)) * D, decay)
 
 
 def fit_monotone(
@@ -88,7 +96,7 @@ def fit_monotone(
     # Newton's method: treat the pairs that are now out of order as an invariance, and solve.
     for _ in range(_MOST_STEPS):
         violated = D @ w > 0
-        goal = _least_squares(Z, y, D[violated], decay)
+        goal = penalized_least_squares(Z, y, D[violated], decay)
         if np.array_equal(D @ goal > 0, violated):
             return goal
         # Whole steps can go round in a circle, so halve the step until it helps.
@@ -104,33 +112,34 @@ def fit_monotone(
 class LabelledCopies(MetaEstimatorMixin, BaseEstimator):
     """Any learner, trained on the data and on one moved copy of it for each function in `moves`.
 
+    The learner needs only `fit` and `predict`.
     A move takes a table of inputs and returns one of the same shape, and a copy keeps its
     original's label. The copies are made inside `fit`, so cross-validation never trains on a
     copy of a row that it holds out. `learner_` is the fitted learner.
     """
 
-    _learns = "learner_"
-
     def __init__(self, learner: Any, moves: Sequence[Callable[[Array], ArrayLike]]) -> None:
         self.learner = learner
         self.moves = moves
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = valid.training_inputs(self, X)
-        y = valid.as_labels(y, len(X))
+        X = training_inputs(self, X)
+        y = as_labels(y, len(X))
         if not isinstance(self.moves, Sequence) or not all(map(callable, self.moves)):
             raise ValueError("moves must be a list of functions, such as [lambda X: -X].")
         copies = [_partners(X, move(X.copy()), "A move's result") for move in self.moves]
         labels = np.tile(y, 1 + len(copies))
-        self.learner_ = clone(self.learner).fit(np.vstack([X, *copies]), labels)
+        self.learner_ = fitted_copy(self.learner, np.vstack([X, *copies]), labels)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        X = valid.new_inputs(self, X)
+        X = new_inputs(self, X)
         return self.learner_.predict(X)
 
+    @available_if(lambda self: hasattr(self.learner, "score"))
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        X = valid.new_inputs(self, X)
+        X = new_inputs(self, X)
         return self.learner_.score(X, y)
 
     @property
@@ -139,9 +148,10 @@ class LabelledCopies(MetaEstimatorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         # So that cross-validation stratifies for a classifier, as it would without the copies.
-        tags, inner = super().__sklearn_tags__(), get_tags(self.learner)
-        for name in "estimator_type", "classifier_tags", "regressor_tags", "target_tags":
-            setattr(tags, name, getattr(inner, name))
+        tags = super().__sklearn_tags__()
+        if hasattr(self.learner, "__sklearn_tags__"):
+            for name in "estimator_type", "classifier_tags", "regressor_tags", "target_tags":
+                setattr(tags, name, getattr(get_tags(self.learner), name))
         return tags
 
 
@@ -185,7 +195,7 @@ def _sample(X: Array, places: Array, paper: float) -> Array:
 
 
 def _images(X: ArrayLike) -> tuple[Array, int]:
-    X = valid.as_matrix(X)
+    X = as_matrix(X)
     side = isqrt(X.shape[1])
     if side**2 != X.shape[1]:
         raise ValueError(
@@ -199,7 +209,7 @@ def _drops(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> Array
     """h(x) − h(x′) for each pair."""
     if not callable(h):
         raise ValueError("h must be a function. For a fitted model, pass its predict method.")
-    N = len(_partners(valid.as_matrix(X), X_moved, "X_moved"))
+    N = len(_partners(as_matrix(X), X_moved, "X_moved"))
     # A model that was fitted on a data frame expects its column names.
     tables: list[Any] = [T if hasattr(T, "columns") else np.array(T, float) for T in (X, X_moved)]
     before, after = (_numbers(h(table.copy()), N, "The result of h") for table in tables)
@@ -207,7 +217,7 @@ def _drops(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> Array
 
 
 def _partners(X: Array, moved: ArrayLike, name: str) -> Array:
-    moved = valid.as_matrix(moved, name)
+    moved = as_matrix(moved, name)
     if moved.shape != X.shape:
         raise ValueError(
             f"{name} has shape {moved.shape}, but X has shape {X.shape}. Give one moved input "
@@ -218,17 +228,17 @@ def _partners(X: Array, moved: ArrayLike, name: str) -> Array:
 
 def _numbers(values: Any, N: int, name: str) -> Array:
     """One number, or one row of numbers, in each of N rows."""
-    values = np.asarray(values)
+    values = np.asanyarray(values)
     if values.shape[:1] != (N,):
         raise ValueError(f"{name} has shape {values.shape}. Give it {N} rows, to match the inputs.")
-    table = valid.as_matrix(values[:, None] if values.ndim == 1 else values, name)
+    table = as_matrix(values[:, None] if values.ndim == 1 else values, name)
     return table.reshape(values.shape)
 
 
 def _problem(
     Z: ArrayLike, y: ArrayLike, D: ArrayLike, lam: float, decay: float
 ) -> tuple[Array, Array, Array]:
-    Z, D = valid.as_matrix(Z, "Z"), valid.as_matrix(D, "D")
+    Z, D = as_matrix(Z, "Z"), as_matrix(D, "D")
     if D.shape[1] != Z.shape[1]:
         raise ValueError(
             f"D has {D.shape[1]} columns but Z has {Z.shape[1]}. Each row of D is z − z′, so send "
@@ -244,23 +254,3 @@ def _number(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not isfinite(value):
         raise ValueError(f"{name} = {value!r} will not do. Give one finite number.")
     return float(value)
-
-
-def _least_squares(Z: Array, y: Array, D: Array, decay: float) -> Array:
-    """Minimize E_in + ‖Dw‖² + decay·wᵀw. Each penalty is more rows, whose targets are 0.
-
-    This is the closed form, but never forms ZᵀZ, which would lose half of the digits.
-    """
-    N, d = Z.shape
-    rows = np.vstack([Z / np.sqrt(N), D, np.sqrt(decay) * np.eye(d)])
-    targets = np.zeros((len(rows), *y.shape[1:]))
-    targets[:N] = y / np.sqrt(N)
-    sizes = np.abs(rows).max(axis=0)
-    sizes[sizes == 0] = 1  # equal columns, so that no unit can make the fit look singular
-    w, _, rank, _ = np.linalg.lstsq(rows / sizes, targets, rcond=None)
-    if rank < d:
-        raise ValueError(
-            f"The fit is singular: only {rank} of the {d} weights are settled. Add examples, drop "
-            "repeated columns, or raise decay, to 1e-6 for example."
-        )
-    return (w.T / sizes).T

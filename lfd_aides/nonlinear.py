@@ -4,7 +4,6 @@
 width. For a method that follows a graph of neighbors, use scikit-learn's `Isomap`.
 """
 
-from numbers import Real
 from typing import Self
 
 import numpy as np
@@ -12,13 +11,19 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from lfd_aides import _validation as valid
-from lfd_aides._validation import Array
-from lfd_aides.pca import _fix_signs
+from lfd_aides._numerics.covariance import fix_signs
+from lfd_aides._validation import Array, is_number, require_count
+from lfd_aides._validation.estimators import (
+    all_or_nothing,
+    new_inputs,
+    training_inputs,
+    transformed,
+)
 
 __all__ = ["KernelPCA", "Polar"]
 
 _ENTRIES_AT_ONCE = 1_000_000  # bounds the memory of transform, however many points come
+_MOST_ROWS = 20_000  # a kernel matrix of 3.2 GB, of which a fit holds several
 
 
 class Polar(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -28,38 +33,35 @@ class Polar(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     `cut`, so that ray should miss the data. The default is the cut of `np.arctan2`.
     """
 
-    _learns = "pole_"
     _n_features_out = 2
 
     def __init__(self, cut: float = -np.pi, pole: tuple[float, float] = (0, 0)) -> None:
         self.cut = cut
         self.pole = pole
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = valid.training_inputs(self, X)
+        X = training_inputs(self, X)
         if X.shape[1] != 2:
             raise ValueError(
                 f"Polar coordinates are for the plane, but X has {X.shape[1]} columns. "
                 "Choose two of them, or use KernelPCA."
             )
-        if not _is_finite_number(self.cut):
+        if not is_number(self.cut):
             raise ValueError(f"cut = {self.cut!r} is not an angle. Give a number, in radians.")
-        if np.shape(self.pole) != (2,) or not all(map(_is_finite_number, self.pole)):
+        if np.shape(self.pole) != (2,) or not all(map(is_number, self.pole)):
             raise ValueError(f"pole = {self.pole!r} is not a point. Give two numbers, (x₁, x₂).")
         self.cut_ = float(self.cut)
         self.pole_ = np.array(self.pole, dtype=float)
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        across, up = (valid.new_inputs(self, X) - self.pole_).T
+        across, up = (new_inputs(self, X) - self.pole_).T
         theta = (np.arctan2(up, across) - self.cut_) % (2 * np.pi) + self.cut_
         return np.column_stack([theta, np.hypot(across, up)])
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
-        valid.require_fitted(self)
-        Z = valid.as_matrix(Z, "Z")
-        valid.require_columns(self, Z, 2, "Z")
-        theta, rho = Z.T
+        theta, rho = transformed(self, Z).T
         return self.pole_ + np.column_stack([rho * np.cos(theta), rho * np.sin(theta)])
 
 
@@ -72,30 +74,35 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     Learns `eigenvalues_`, the variances of z₁ … z_k (scikit-learn's are N times as large), and
     `weights_`, which turns a centered row of the kernel matrix into z. In each column of the
-    training rows' Z, the largest entry is positive. `fit` takes N² memory and N³ time.
+    training rows' Z, the largest entry is positive. `fit` takes N² memory and N³ time, and at
+    most 20,000 rows.
     """
-
-    _learns = "weights_"
 
     def __init__(self, k: int, width: float = 1.0) -> None:
         self.k = k
         self.width = width
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = valid.training_inputs(self, X)
+        X = training_inputs(self, X)
         N = len(X)
         if N == 1:
             raise ValueError("X has 1 sample, which varies in no direction. Give at least 2 rows.")
-        valid.require_count("k", self.k, N - 1, "training rows less one")
-        if not _is_finite_number(self.width) or self.width <= 0:
+        require_count("k", self.k, N - 1, "training rows less one")
+        if not is_number(self.width) or self.width <= 0:
             raise ValueError(
                 f"width = {self.width!r} is out of range. Choose a positive number, in the unit "
                 "of X: a few times the distance between neighboring rows is a good start."
             )
+        if N > _MOST_ROWS:
+            raise _too_many(N, f"the limit is {_MOST_ROWS:,} rows")
 
-        K = _kernel_less_one(X, X, self.width)
-        column_means = K.mean(axis=0)
-        eigenvalues, U = np.linalg.eigh(_center(K, column_means))
+        try:
+            K = _kernel_less_one(X, X, self.width)
+            column_means = K.mean(axis=0)
+            eigenvalues, U = np.linalg.eigh(_center(K, column_means))
+        except MemoryError:
+            raise _too_many(N, "this computer ran out of memory") from None
         eigenvalues, U = eigenvalues[::-1], U[:, ::-1]  # eigh sorts upward
 
         # Below this, an eigenvalue is rounding, and dividing by its root would magnify noise.
@@ -108,12 +115,12 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
         self.X_, self.width_, self.column_means_ = X.copy(), float(self.width), column_means
         self.eigenvalues_ = eigenvalues[: self.k] / N
-        self.weights_ = _fix_signs(U[:, : self.k].T).T / np.sqrt(eigenvalues[: self.k])
+        self.weights_ = fix_signs(U[:, : self.k].T).T / np.sqrt(eigenvalues[: self.k])
         return self
 
     def transform(self, X: ArrayLike) -> Array:
         """z for any points, old or new. Each is centered with the training rows' mean."""
-        X = valid.new_inputs(self, X)
+        X = new_inputs(self, X)
         step = max(1, _ENTRIES_AT_ONCE // len(self.X_))
         blocks = (
             _kernel_less_one(X[start : start + step], self.X_, self.width_)
@@ -138,5 +145,8 @@ def _center(K: Array, column_means: Array) -> Array:
     return K - K.mean(axis=1, keepdims=True)
 
 
-def _is_finite_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value))
+def _too_many(N: int, reason: str) -> ValueError:
+    return ValueError(
+        f"X has {N:,} rows, whose kernel matrix takes {8 * N**2 / 1e9:.2g} GB, and {reason}. "
+        "Fit on a random sample of a few thousand rows, and then transform them all."
+    )

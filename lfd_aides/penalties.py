@@ -5,15 +5,19 @@ is pessimistic when y is mostly signal or when the learner can fit anything, as 
 """
 
 import math
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.base import is_classifier, is_regressor
 
-from lfd_aides._ridge import hat_factor
-from lfd_aides._validation import Array, as_labels, as_matrix, as_targets
+from lfd_aides._numerics.ridge import hat_factor
+from lfd_aides._numerics.search import number_the_classes
+from lfd_aides._validation import Array, as_labels, as_matrix, as_targets, require_count
+from lfd_aides._validation.estimators import (
+    fitted_copy,
+    is_learner,
+)
 
 __all__ = [
     "effective_dimension",
@@ -47,9 +51,10 @@ def rademacher_penalty(
             f"y has {y.max() + 1} classes, but random signs stand for two. "
             "Use permutation_penalty, which takes any number."
         )
+    require_count("draws", draws)
     rng = np.random.default_rng(seed)
     gaps = []
-    for _ in range(_count("draws", draws)):
+    for _ in range(draws):
         r = rng.choice([-1, 1], len(y))
         if loss == "squared":
             gaps.append(2 * y.var() * np.mean(r * _regress(learner, X, r.astype(float))))
@@ -77,12 +82,15 @@ def permutation_penalty(
     `seed`, so that all face the same shuffles. A learner's own randomness needs its own seed.
     """
     y, loss = _targets(learner, X, y, loss)
+    require_count("draws", draws)
     rng = np.random.default_rng(seed)
     gaps = []
-    for _ in range(_count("draws", draws)):
+    for _ in range(draws):
         shuffled = rng.permutation(y)
         if loss == "squared":
-            gaps.append(2 * np.mean((shuffled - y.mean()) * _regress(learner, X, shuffled)))
+            g = _regress(learner, X, shuffled)
+            # The y − ȳ add up to 0, so centering g only stops an offset from magnifying rounding.
+            gaps.append(2 * np.mean((shuffled - y.mean()) * (g - g.mean())))
         else:
             g = _classify(learner, X, shuffled)
             right_by_chance = np.bincount(y)[g] / len(y)
@@ -123,7 +131,7 @@ def vc_factor(N: int, d_eff: ArrayLike) -> Any:
     With p = N/d_eff it is √p / (√p − √(1 + ln p + ln N/(2·d_eff))). It is infinite where the bound
     says nothing: when that denominator is not positive, and when d_eff ≥ N.
     """
-    N = _count("N", N)
+    require_count("N", N)
     d = as_matrix(np.reshape(d_eff, (-1, 1)), "d_eff").reshape(np.shape(d_eff))
     if np.any(d <= 0):
         raise ValueError("d_eff must be positive. Give the number of weights, or tr H.")
@@ -134,7 +142,7 @@ def vc_factor(N: int, d_eff: ArrayLike) -> Any:
 
 def _targets(learner: Any, X: Any, y: ArrayLike, loss: Loss | None) -> tuple[Array, Loss]:
     """y as real numbers, or as class numbers from 0, and the loss that goes with it."""
-    if isinstance(learner, type) or not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+    if not is_learner(learner):
         raise TypeError("learner must be an object with fit and predict, such as Ridge().")
     if loss is None and hasattr(learner, "__sklearn_tags__"):
         if is_classifier(learner):
@@ -146,25 +154,21 @@ def _targets(learner: Any, X: Any, y: ArrayLike, loss: Loss | None) -> tuple[Arr
             f"loss = {loss!r} does not say how to score this learner. "
             "Pass loss='squared' for regression, or loss='zero_one' for classification."
         )
+    if np.ma.is_masked(X):  # the learner would never see the mask
+        raise ValueError("X has a missing value under a mask. Drop such rows, or fill the gaps.")
     N = X.shape[0] if hasattr(X, "shape") else len(X)
     _require_two_rows(N)
     if loss == "squared":
         return as_targets(y, N), loss
-    labels = as_labels(y, N).tolist()
-    try:
-        classes = sorted(set(labels))  # in the learner's own order, by which it may break ties
-    except TypeError:
-        classes = list(dict.fromkeys(labels))
+    # Sorted as the learner sorts them, since it may break ties by that order.
+    classes, numbers = number_the_classes(as_labels(y, N))
     if len(classes) < 2:
         raise ValueError("y has only one class, so there is nothing to learn. Check the labels.")
-    numbers = {label: number for number, label in enumerate(classes)}
-    return np.array([numbers[label] for label in labels]), loss
+    return numbers, loss
 
 
 def _refit(learner: Any, X: Any, targets: Array) -> Array:
-    model = clone(learner, safe=False)
-    model.fit(X, targets.copy())
-    g = np.asarray(model.predict(X))
+    g = np.asarray(fitted_copy(learner, X, targets.copy()).predict(X))
     if g.shape not in (targets.shape, (len(targets), 1)):
         raise ValueError(f"The learner's predictions have shape {g.shape}. Give one for each row.")
     return g.ravel()
@@ -184,12 +188,6 @@ def _classify(learner: Any, X: Any, labels: Array) -> Array:
             "Use a classifier that takes any labels, or loss='squared'."
         )
     return g.astype(int)
-
-
-def _count(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} = {value!r} is out of range. Choose a whole number, 1 or more.")
-    return int(value)
 
 
 def _require_two_rows(N: int) -> None:

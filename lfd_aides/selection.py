@@ -15,34 +15,41 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 
-from lfd_aides import _validation as valid
-from lfd_aides._subset_error import subset_error
-from lfd_aides._validation import Array
+from lfd_aides._numerics.subsets import subset_error
+from lfd_aides._validation import Array, as_labels, require_count
+from lfd_aides._validation.estimators import (
+    new_inputs,
+    require_fitted,
+    training_inputs,
+)
 
-__all__ = ["BackwardSelection", "ForwardSelection"]
+__all__ = ["BackwardSelection", "ForwardSelection", "greedy_search"]
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     kept: list[int]  # after the step, ascending
     error: float
     tried: dict[int, float]  # for each column that could have moved, the error if it had
 
 
-def _search(error: Callable[[list[int]], float], d: int, forward: bool) -> Iterator[_Step]:
-    """One step for each size from 1 up to d, or from d down to 1. The earlier column wins a tie."""
+def greedy_search(error: Callable[[list[int]], float], d: int, forward: bool) -> Iterator[Step]:
+    """Add or drop the one column that gives the least `error(columns)`, again and again.
+
+    Yields (kept, error, tried) for each size from 1 up to d, or from d down to 1. The earlier
+    column wins a tie.
+    """
     kept = set() if forward else set(range(d))
     if not forward:
-        yield _Step(sorted(kept), error(sorted(kept)), {})
+        yield Step(sorted(kept), error(sorted(kept)), {})
     while len(kept) != (d if forward else 1):
         movable = set(range(d)) - kept if forward else kept
         tried = {i: error(sorted(kept ^ {i})) for i in sorted(movable)}  # ^ adds i, or drops it
         best = min(tried, key=tried.__getitem__)
         kept = kept ^ {best}
-        yield _Step(sorted(kept), tried[best], tried)
+        yield Step(sorted(kept), tried[best], tried)
 
 
 class _Selection(SelectorMixin, BaseEstimator):
-    _learns = "columns_"
     _forward: bool
 
     def __init__(
@@ -62,15 +69,15 @@ class _Selection(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.__dict__.pop("columns_", None)  # a refit that fails must not leave the old choice
-        X = valid.training_inputs(self, X)
-        labels = valid.as_labels(y, len(X))
+        X = training_inputs(self, X)
+        labels = as_labels(y, len(X))
         if self.k is not None:
-            valid.require_count("k", self.k, X.shape[1], "columns")
+            require_count("k", self.k, X.shape[1], "columns")
         E_cv = subset_error(self.learner, X, labels, self.cv, self.error, self.seed)
 
         self.subsets_: dict[int, list[int]] = {}
         self.errors_: dict[int, float] = {}
-        for kept, error, _ in _search(E_cv, X.shape[1], self._forward):
+        for kept, error, _ in greedy_search(E_cv, X.shape[1], self._forward):
             self.subsets_[len(kept)], self.errors_[len(kept)] = kept, error
             if len(kept) == self.k:
                 break
@@ -79,10 +86,10 @@ class _Selection(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        return valid.new_inputs(self, X)[:, self.columns_]
+        return new_inputs(self, X)[:, self.columns_]
 
     def _get_support_mask(self) -> Array:
-        valid.require_fitted(self)
+        require_fitted(self)
         return np.isin(np.arange(self.n_features_in_), self.columns_)
 
     def __sklearn_is_fitted__(self) -> bool:

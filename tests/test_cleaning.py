@@ -14,7 +14,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from lfd_aides import NearestNeighbor, Normalize, cleaning
+from lfd_aides import NearestNeighbor, Normalize
+from lfd_aides._numerics import ridge
 from lfd_aides.cleaning import CleanedClassifier, CleanedRegressor, leverage, suspicion
 
 
@@ -104,7 +105,7 @@ class TestLeverage:
         Z, y = problem(23, 3)
         whole = leverage(Z, y, 0.5)
         for pairs in 1, 120:
-            monkeypatch.setattr(cleaning, "_PAIRS_AT_ONCE", pairs)
+            monkeypatch.setattr(ridge, "_PAIRS_AT_ONCE", pairs)
             np.testing.assert_allclose(leverage(Z, y, 0.5), whole)
 
     def test_lists_and_frames_are_taken_and_nothing_is_changed(self):

@@ -1,20 +1,26 @@
-"""What the five core estimators have in common."""
+"""What the estimators have in common."""
 
-import subprocess
-import sys
+import inspect
+import pickle
+import re
+import textwrap
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from lfd_aides import PCA, Center, NearestNeighbor, Normalize, Whiten, datasets
+from lfd_aides import PCA, Center, NearestNeighbor, Normalize, Whiten, datasets, hints, penalties
+from lfd_aides.cleaning import CleanedClassifier, CleanedRegressor, leverage
+from lfd_aides.nonlinear import KernelPCA, Polar
 
 X = np.random.default_rng(0).normal(size=(12, 3)) + 5
 y = np.arange(12) % 2
+WITH_NAT = np.where(X[4, 1] == X, np.timedelta64("NaT", "s"), (100 * X).astype("m8[s]"))
 
 
 @pytest.fixture(params=[Center(), Normalize(), Whiten(), PCA(2), NearestNeighbor()], ids=repr)
@@ -46,6 +52,14 @@ def test_changing_the_training_array_later_changes_nothing(estimator):
     [
         (np.where(X[4, 1] == X, np.nan, X), r"NaN\) in row 4, column 1. Drop"),
         (np.where(X[4, 1] == X, np.inf, X), "infinity in row 4, column 1"),
+        (np.ma.masked_equal(X, X[4, 1]), "missing value .* row 4, column 1"),
+        (list(np.ma.masked_equal(X, X[4, 1])), "missing value .* row 4, column 1"),
+        (WITH_NAT, "missing value .* row 4, column 1"),
+        (pd.DataFrame(WITH_NAT), "missing value .* row 4, column 1"),
+        (np.where(X[4, 1] == X, pd.NaT, X.astype(object)), "missing value .* row 4, column 1"),
+        (pd.DataFrame(X, dtype="Float64").mask(X[4, 1] == X), "missing value .* row 4, column 1"),
+        (X + 1j, "real numbers"),
+        (X[:, :0], "0 feature"),
         (X[:0], "no rows"),
         ([], "no rows"),
         (X[0], "two dimensions"),
@@ -85,8 +99,59 @@ def test_they_work_in_scikit_learns_tools():
     assert search.best_score_ > 0.9 > cross_val_score(NearestNeighbor(5), *wine).mean()
 
 
-def test_the_mathematics_imports_no_plotting_or_widgets():
-    code = """import sys, lfd_aides
-for name in dir(lfd_aides): getattr(lfd_aides, name)
-print(sorted({"matplotlib", "ipywidgets", "IPython"} & set(sys.modules)))"""
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+@pytest.mark.parametrize(
+    "gapped", [np.ma.masked_array(y, np.arange(12) == 4), WITH_NAT[:, 1], pd.Series(WITH_NAT[:, 1])]
+)
+def test_a_masked_or_nat_target_is_missing(gapped):
+    for use_it in (
+        lambda: NearestNeighbor().fit(X, gapped),
+        lambda: leverage(X, gapped),
+        lambda: hints.fit_invariant(X, gapped, X),
+        lambda: penalties.permutation_penalty(NearestNeighbor(), X, gapped),
+    ):
+        with pytest.raises(ValueError, match="missing .* row 4"):
+            use_it()
+
+
+def test_a_mask_never_reaches_a_learner_that_would_ignore_it():
+    with pytest.raises(ValueError, match="under a mask"):
+        penalties.permutation_penalty(Ridge(), np.ma.masked_equal(X, X[4, 1]), y)
+
+
+@pytest.mark.parametrize(
+    ("model", "refused"),
+    [
+        (Whiten(), (X[:, [0, 0]] + 100, y)),
+        (PCA(2), (X[:, :1], y)),
+        (NearestNeighbor(5), (X[:3], y[:3])),
+        (Polar(), (X, y)),
+        (KernelPCA(2), (np.ones((12, 3)), y)),
+        (hints.LabelledCopies(NearestNeighbor(), [np.negative]), (X, y[:5])),
+        (CleanedClassifier(NearestNeighbor(9), rounds=2), (X[:5], y[:5])),
+        (CleanedRegressor(NearestNeighbor(6)), (X[:5], y[:5])),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_a_refused_fit_leaves_an_estimator_as_it_was(model, refused):
+    with pytest.raises(ValueError):
+        model.fit(*refused)
+    with pytest.raises(NotFittedError):
+        use(model, X[:, :2])
+    before = pickle.dumps(model.fit(X[:, :2], np.ones(12)))
+    with pytest.raises(ValueError):
+        model.fit(*refused)
+    assert pickle.dumps(model) == before
+
+
+def as_its_docstring_says(kind, **names):
+    (code,) = re.findall(r"In plain NumPy:\n\n(.*?)\n\n", inspect.getdoc(kind), re.S)
+    exec(textwrap.dedent(code), names := names | {"np": np})
+    return names
+
+
+def test_the_plain_numpy_that_opens_each_class_gives_its_results():
+    assert np.allclose(as_its_docstring_says(Whiten, X=X)["Z"], Whiten().fit_transform(X))
+    assert np.allclose(abs(as_its_docstring_says(PCA, X=X, k=2)["Z"]), abs(PCA(2).fit_transform(X)))
+    queries = X[::-1] * [1, 0.9, 1.1]
+    expected = [as_its_docstring_says(NearestNeighbor, X=X, y=y, x=x, k=4)["g"] for x in queries]
+    assert NearestNeighbor(4).fit(X, y).predict(queries).tolist() == expected

@@ -195,3 +195,19 @@ def test_misused_copies_get_their_cause():
     for moves, message in (np.negative, "list of functions"), ([np.transpose], "one moved input"):
         with pytest.raises(ValueError, match=message):
             hints.LabelledCopies(Ridge(), moves).fit([[1], [2]], [1, 2])
+
+
+def test_labelled_copies_takes_a_plain_class_and_leaves_it_unfitted():
+    class Lookup:
+        def fit(self, X, y):
+            self.table = dict(zip(X[:, 0], y, strict=True))
+
+        def predict(self, X):
+            return np.array([self.table[x] for x in X[:, 0]])
+
+    given = Lookup()
+    model = hints.LabelledCopies(given, [np.negative])
+    assert model.fit([[1], [2]], ["a", "b"]).predict([[-2], [1]]).tolist() == ["b", "a"]
+    assert not hasattr(given, "table") and not hasattr(model, "score")
+    X = [[1], [2], [-1], [-2]]
+    assert cross_val_score(model, X, [0, 1, 0, 1], cv=2, scoring="accuracy").tolist() == [1, 1]

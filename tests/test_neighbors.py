@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides import NearestNeighbor, datasets
+from lfd_aides._numerics.search import _Search
 from tests.support.course_digits import course_digits
 
 
@@ -33,6 +34,17 @@ def test_agrees_with_scikit_learn(seed, k):
         g(k).fit(X, y).predict(queries) for g in (NearestNeighbor, KNeighborsClassifier)
     )
     assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("wild", [1e9, -1e15])
+@pytest.mark.parametrize("row", [0, 7])
+def test_one_wild_cell_costs_neither_work_nor_accuracy(wild, row):
+    X, queries = np.random.default_rng(0).normal(size=(2, 500, 8))
+    X[row, 3], queries[0] = wild, X[row] + [0, 0, 0, wild, 0, 0, 0, 0]
+    measured_exactly, _ = _Search(X).shortlist(queries[1:], 1)
+    assert len(measured_exactly) < 1.01 * len(queries)
+    expected = [by_the_stated_rule(X, range(500), query, 1) for query in queries[:20]]
+    assert NearestNeighbor().fit(X, range(500)).predict(queries[:20]).tolist() == expected
 
 
 def test_small_gaps_count_beside_a_far_cluster():

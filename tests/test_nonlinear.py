@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from lfd_aides import PCA, NearestNeighbor
+from lfd_aides import PCA, NearestNeighbor, nonlinear
 from lfd_aides.nonlinear import KernelPCA, Polar
 
 seeds = st.integers(0, 10**6)
@@ -157,3 +157,14 @@ class TestPolar:
             model.fit(cloud(d=d))
         with pytest.raises(NotFittedError):
             model.inverse_transform([[0, 1]])
+
+
+def test_too_many_rows_for_a_kernel_matrix_get_the_cure(monkeypatch):
+    def out_of_memory(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(nonlinear, "cdist", out_of_memory)
+    with pytest.raises(ValueError, match="20 GB, and the limit is 20,000 rows. Fit on a random"):
+        KernelPCA(2).fit(np.zeros((50_000, 2)))
+    with pytest.raises(ValueError, match="ran out of memory. Fit on a random sample"):
+        KernelPCA(2).fit(cloud())

@@ -39,3 +39,15 @@ def test_the_courses_digits_give_the_known_values():
     assert np.allclose(eigenvalues[:3], [21.618, 10.839, 7.944], atol=5e-4)
     assert np.allclose(lost[[1, 49]], [73.149, 11.081], atol=5e-4)
     assert np.argmax(lost < 10) + 1 == 55
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1e3, 1e6, 1e9]))
+def test_small_eigenvalues_survive_large_columns_in_any_order(seed, scale):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200, 40)) @ rng.normal(size=(40, 40)) * np.repeat([scale, 1], 20)
+    _, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    for order in np.arange(40), np.arange(40)[::-1], rng.permutation(40):
+        ours = PCA(40).fit(X[:, order])
+        assert ours.eigenvalues_ == pytest.approx(s**2 / 200, rel=1e-6, abs=0)
+        assert abs(ours.components_[-1] @ Vt[-1, order]) == pytest.approx(1)
+        assert np.allclose(ours.components_ @ ours.components_.T, np.eye(40))

@@ -174,3 +174,14 @@ def test_other_bad_arguments_are_refused():
     for N, d, message in (0, 1, "N = 0"), (9, 0, "positive"), (9, [1, np.nan], "missing"):
         with pytest.raises(ValueError, match=message):
             penalties.vc_factor(N, d)
+
+
+@pytest.mark.parametrize("offset", [1e4, 1e8, -1e10])
+def test_an_offset_in_y_changes_no_penalty(offset):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(30, 4)), rng.normal(size=30)
+    for penalty in SIMULATED:
+        plain, moved = (penalty(LinearRegression(), X, t, draws=5) for t in (y, y + offset))
+        assert moved == pytest.approx(plain, rel=1e-4)
+    for penalty in EXACT:
+        assert penalty(X, y + offset) == pytest.approx(penalty(X, y), rel=1e-4)

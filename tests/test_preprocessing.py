@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,3 +78,14 @@ def test_whiten_names_dependent_columns(offset):
 def test_two_points_cannot_be_whitened():
     with pytest.raises(ValueError, match="singular.*at least 3 rows"):
         Whiten().fit([[47, 35], [22, 40]])
+
+
+@given(seeds, st.sampled_from([np.float16, np.float32]), st.sampled_from([0, 9]))
+def test_a_sum_of_columns_is_refused_at_the_precision_it_was_stored_in(seed, kind, offset):
+    a, b, c = (np.random.default_rng(seed).normal(size=(3, 200)) + offset).astype(kind)
+    frame = pd.DataFrame({"a": a, "b": b, "sum": a + b, "exact": c.astype(float)})
+    for X in np.column_stack([a, b, a + b]), frame:
+        with pytest.raises(ValueError, match="linear combination"):
+            Whiten().fit(X)
+    Z = Whiten().fit_transform(np.column_stack([a, b, a + b + (c - offset) / 4]))
+    assert np.allclose(Z.T @ Z / 200, np.eye(3))

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import lfd_aides
-from scripts.refresh_notebooks import pairs, read_source
+from lfd_teach.refresh import pairs, read_source
 
 PINNED = Path(__file__).with_name("public_names.txt")
 
@@ -30,7 +30,7 @@ def public_names():
         for name in getattr(module, "__all__", []):
             value, full = getattr(module, name), f"{module.__name__}.{name}"
             yield full + (arguments(value) if callable(value) else "")
-            if inspect.isclass(value) and value.__module__ == module.__name__:
+            if inspect.isclass(value) and module is not lfd_aides:
                 for method, function in inspect.getmembers(value, inspect.isfunction):
                     if method[0] != "_" and function.__module__.startswith("lfd_aides"):
                         yield f"{full}.{method}{arguments(function)}"

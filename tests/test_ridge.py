@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lfd_aides._ridge import hat_factor
+from lfd_aides._numerics.ridge import hat_factor
 
 
 def hat(Z, lam=0.0):

@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from lfd_aides import NearestNeighbor, Normalize
-from lfd_aides.selection import BackwardSelection, ForwardSelection, _search
+from lfd_aides.selection import BackwardSelection, ForwardSelection, greedy_search
 
 both = pytest.mark.parametrize("Selection", [ForwardSelection, BackwardSelection])
 
@@ -84,7 +84,7 @@ def test_each_step_is_the_best_single_move_and_the_earliest_wins_a_tie(d, forwar
     rng = np.random.default_rng(seed)
     subsets = [s for k in range(1, d + 1) for s in itertools.combinations(range(d), k)]
     table = {s: rng.integers(3) for s in subsets}
-    steps = list(_search(lambda columns: table[tuple(columns)], d, forward))
+    steps = list(greedy_search(lambda columns: table[tuple(columns)], d, forward))
     assert [len(step.kept) for step in steps] == list(range(1, d + 1))[:: 1 if forward else -1]
     before = set()
     for kept, error, _ in steps:

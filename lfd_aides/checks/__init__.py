@@ -1,1 +1,10 @@
-"""Feedback on a student's answers: a module for each lesson's practice and for each homework."""
+"""The kit for feedback on an answer, then a module for each lesson's practice and each homework.
+
+docs/authoring.md shows how to write a check, and a question with each student's own numbers.
+"""
+
+from lfd_aides._errors import Mistake
+from lfd_aides.checks._core import call, check, close, number
+from lfd_aides.checks.seeding import variant
+
+__all__ = ["Mistake", "call", "check", "close", "number", "variant"]

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, Shape, call, close
+from lfd_aides.checks import Mistake, call, close
+from lfd_aides.checks._core import Shape
 
 
 def white_rows(rng: Generator, N: int, d: int) -> Array:

@@ -6,38 +6,22 @@ answer.
 """
 
 import copy
-import hashlib
-import html
 import inspect
-import io
 import re
-import unicodedata
-import warnings
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import wraps
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
-from lfd_aides._display.figure import Unfinished
+from lfd_aides._errors import Mistake
+from lfd_aides._quiet import no_printing, no_warnings
+from lfd_aides._text import as_html
+from lfd_aides.checks import seeding
 
 Shape = tuple[int, ...]
-NO_ID = "your id here"
-
-# None draws new data for every call, so that no output can be memorized. Grading and tests fix it.
-seed: int | None = None
-
-
-class Mistake(Exception):
-    """`kind` is a short name for the tests, and `message` is for the student."""
-
-    def __init__(self, kind: str, message: str) -> None:
-        super().__init__(message)
-        self.kind = kind
 
 
 class CheckFailed(AssertionError):
@@ -66,7 +50,7 @@ class Feedback:
 
     def _repr_html_(self) -> str:
         heading, color = self._heading
-        message = html.escape(self.message).replace("$", "<span>$</span>")
+        message = as_html(self.message)
         message = re.sub("`([^`]+)`", r"<code>\1</code>", message)
         style = f"border-left: 5px solid {color}; padding: 0.4em 0.8em"
         return f'<div style="{style}"><b>{heading}</b> {message}</div>'
@@ -85,7 +69,7 @@ def check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
     def run(*arguments: Any, **keywords: Any) -> Feedback:
         try:
             with np.errstate(all="ignore"):
-                praise = examine(np.random.default_rng(seed), *arguments, **keywords)
+                praise = examine(np.random.default_rng(seeding.seed), *arguments, **keywords)
         except Mistake as mistake:
             return Feedback(mistake.kind, str(mistake))
         return Feedback("passed", praise or "Your answer has every property that we tried.")
@@ -104,6 +88,7 @@ def call(
 
     `shape` is the result's, `()` for one number. A list of shapes asks for that many results, and
     None takes the result as it comes. With `text=True` an array may hold labels of any type.
+    A function that is blank, fails, or changes its input raises a `Mistake` that says so.
     """
     if function is None or function is ...:
         raise Mistake("not_attempted", "Write your function, then run this cell again.")
@@ -115,7 +100,7 @@ def call(
         for a in arguments
     ]
     try:
-        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+        with no_warnings(), no_printing():
             result = function(*copies)
     except NotImplementedError:
         raise Mistake(
@@ -154,19 +139,10 @@ def call(
 
 def number(answer: Any) -> float:
     """A numeric answer that the student typed or computed."""
-    _require_attempt(answer)
+    require_attempt(answer)
     if isinstance(answer, str):
         raise Mistake("shape", "Give a number, without quotes, units or a percent sign.")
     return float(_array(answer, (), "Your answer", text=False))
-
-
-def choice(answer: Any, options: tuple[str, ...]) -> str:
-    """One of the options, however the student cased or spaced it."""
-    _require_attempt(answer)
-    for option in options:
-        if str(answer).strip().casefold() == option.casefold():
-            return option
-    raise Mistake("shape", f"Answer with one of {', '.join(map(repr, options))}.")
 
 
 def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
@@ -176,31 +152,7 @@ def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
     return a.shape == b.shape and bool(np.all(np.abs(a - b) <= tolerance * size))
 
 
-def draw_with(
-    function: Any, *arguments: Any, shape: Shape | list[Shape] | None, text: bool = False
-) -> Any:
-    """`call`, for a figure: until the function works, the figure says what it is waiting for."""
-    try:
-        return call(function, *arguments, shape=shape, text=text)
-    except Mistake as mistake:
-        raise Unfinished(
-            f"This figure is waiting for your function. {mistake}".replace("`", "")
-        ) from None
-
-
-def normal_id(student_id: object) -> str:
-    return unicodedata.normalize("NFKC", str(student_id)).strip().casefold()
-
-
-def variant(student_id: object, question: str) -> Generator:
-    """The random numbers behind one student's version of one question, the same on any machine."""
-    if normal_id(student_id) in ("", NO_ID):
-        print("Set STUDENT_ID at the top first: your data, and so your answer, depend on it.")
-    digest = hashlib.sha256(f"{question}:{normal_id(student_id)}".encode()).digest()
-    return np.random.default_rng(int.from_bytes(digest))
-
-
-def _require_attempt(answer: Any) -> None:
+def require_attempt(answer: Any) -> None:
     if answer is None or answer is ...:
         raise Mistake("not_attempted", "Put your answer in the cell above, and run it.")
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, close
+from lfd_aides.checks import Mistake, call, close
 
 UPWARD = (
     "You kept the directions of least variance. `eigh` sorts upward, so the top ones come last, "

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, close
+from lfd_aides.checks import Mistake, call, close
 
 
 def uneven_data(rng: Generator, N: int, d: int) -> Array:

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from lfd_aides.checks._core import Mistake, call
+from lfd_aides.checks import Mistake, call
 
 _PATIENCE = 20_000  # far more evaluations than any search of a few columns needs
 

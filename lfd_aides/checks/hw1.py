@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from lfd_aides._display import log_stops
 from lfd_aides._validation import Array
-from lfd_aides.checks import _scalers
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _scalers, call, check, close, number, variant
+from lfd_aides.figures import Slider
 
 __all__ = [
     "check_distance_shares",
@@ -33,9 +32,11 @@ def my_bank(student_id: str) -> tuple[Array, Array]:
 def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
     distance = number(answer)
     customers, applicant = my_bank(student_id)
-    readings = np.array([_distances(customers, applicant, unit) for unit in log_stops(1, 100_000)])
+    readings = np.array(
+        [_distances(customers, applicant, unit) for unit in Slider.log_stops(1, 100_000)]
+    )
     if not np.any(np.abs(readings[:, 1] - distance) < 0.002):
-        if distance in log_stops(1, 100_000):
+        if distance in Slider.log_stops(1, 100_000):
             raise Mistake("gave_unit", "That looks like the unit. Report the distance there.")
         if np.any(np.abs(readings[:, 0] - distance) < 0.002):
             raise Mistake("wrong_customer", "That is a distance to Mr. Good. We ask for Mr. Bad.")

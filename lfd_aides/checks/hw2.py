@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from lfd_aides._display import linear_stops
 from lfd_aides._validation import Array
-from lfd_aides.checks import _clouds
+from lfd_aides.checks import Mistake, _clouds, call, check, close, number, variant
 from lfd_aides.checks._clouds import proportional
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.figures import Slider
 
 __all__ = [
     "check_first_outside",
@@ -21,7 +20,7 @@ __all__ = [
     "my_point",
 ]
 
-_CORRELATIONS = np.array(linear_stops(-0.95, 0.95, 0.05))
+_CORRELATIONS = np.array(Slider.linear_stops(-0.95, 0.95, 0.05))
 
 
 def my_point(student_id: str) -> Array:

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import _planted
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _planted, call, check, close, number, variant
 
 __all__ = [
     "check_complete",

@@ -9,8 +9,7 @@ from numpy.random import Generator
 from scipy.stats import binom, geom
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import _scalers
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _scalers, call, check, close, number, variant
 
 __all__ = [
     "check_coins_needed",

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, _require_attempt, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, close, number, variant
+from lfd_aides.checks._core import require_attempt
 from lfd_aides.checks._subsets import Landscape
 from lfd_aides.datasets import load_wine
-from lfd_aides.selection import _search
+from lfd_aides.selection import greedy_search
 
 __all__ = [
     "check_chance_of_luck",
@@ -55,7 +56,7 @@ def my_budget(student_id: str) -> dict[str, int]:
 
 @check
 def check_survivors(rng: Generator, answer: Any, student_id: str) -> str:
-    _require_attempt(answer)
+    require_attempt(answer)
     letters = sorted(answer.upper()) if isinstance(answer, str) else []
     if not letters or not set(letters) <= set(_LETTERS) or len(set(letters)) < len(letters):
         raise Mistake("shape", 'Give different letters from A to J with no gaps, as in "ABCD".')
@@ -202,7 +203,7 @@ def _leave_one_out(X: Array, y: Array) -> Callable[[Sequence[int]], float]:
 
 
 def _forward_four(error: Callable[[Sequence[int]], float]) -> list[int]:
-    return next(islice(_search(error, len(_LETTERS), forward=True), 3, None)).kept
+    return next(islice(greedy_search(error, len(_LETTERS), forward=True), 3, None)).kept
 
 
 def _is_stuck(columns: list[int], best_first: list[list[int]]) -> bool:

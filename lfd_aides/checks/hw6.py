@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, close, number, variant
 from lfd_aides.nonlinear import Polar
 from lfd_aides.pca import PCA
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
-from lfd_aides._display import log_stops
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, close, number, variant
+from lfd_aides.figures import Slider
 from lfd_aides.hints import fit_invariant
 
 __all__ = [
@@ -52,7 +52,7 @@ def check_obedient_error(rng: Generator, answer: Any, student_id: str) -> str:
 
     if shown(20):
         return "That is one of your figure's readings. Whether it is the right one is graded later."
-    if error in log_stops(1e-5, 100, 3):
+    if error in Slider.log_stops(1e-5, 100, 3):
         raise Mistake("gave_lambda", "That looks like λ. Report E_in at that λ.")
     if shown(15):
         raise Mistake("wrong_size", "That is a reading at N = 15. Move N to 20 first.")
@@ -194,5 +194,5 @@ def _readings(x: Array, y: Array, N: int) -> Array:
     """(E_in, E_hint) at each stop of the slider in the lesson's first figure."""
     Z, at = legvander(x[:N], 8), np.arange(1, 21) / 20
     D = legvander(at, 8) - legvander(-at, 8)
-    fits = [fit_invariant(Z, y[:N], D, lam) for lam in [0, *log_stops(1e-5, 100, 3)]]
+    fits = [fit_invariant(Z, y[:N], D, lam) for lam in [0, *Slider.log_stops(1e-5, 100, 3)]]
     return np.array([[np.mean((Z @ w - y[:N]) ** 2), np.mean((D @ w) ** 2)] for w in fits])

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from lfd_aides._display import linear_stops
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, close, number, variant
 from lfd_aides.cleaning import leverage
+from lfd_aides.figures import Slider
 
 __all__ = [
     "check_break_even",
@@ -41,7 +41,7 @@ def my_readings(student_id: str) -> Array:
 def check_first_score(rng: Generator, answer: Any, student_id: str) -> str:
     score = number(answer)
     x, y = my_line(student_id)
-    heights = linear_stops(0, 4, 0.2)
+    heights = Slider.linear_stops(0, 4, 0.2)
 
     def shown_at(place: float) -> bool:
         Z, level = np.vander(np.append(x, place), 2), np.polyval(np.polyfit(x, y, 1), place)

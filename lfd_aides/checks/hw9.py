@@ -7,7 +7,7 @@ from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, close, number, variant
 from lfd_aides.penalties import ridge_permutation_penalty
 
 __all__ = [

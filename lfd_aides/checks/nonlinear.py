@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from lfd_aides._validation import Array
-from lfd_aides.checks._core import Mistake, call, check, close
+from lfd_aides.checks import Mistake, call, check, close
 
 __all__ = ["best_cut", "coordinates"]
 

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from lfd_aides.checks import _scalers
-from lfd_aides.checks._core import Mistake, call, check, close
+from lfd_aides.checks import Mistake, _scalers, call, check, close
 
 __all__ = ["nearest_label", "normalize"]
 

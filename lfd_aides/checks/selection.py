@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from lfd_aides.checks._core import Mistake, call, check, close
+from lfd_aides.checks import Mistake, call, check, close
 from lfd_aides.checks._subsets import Landscape
-from lfd_aides.selection import _search
+from lfd_aides.selection import greedy_search
 
 __all__ = ["backward", "relevance"]
 
@@ -83,4 +83,4 @@ def relevance(rng: Generator, function: Any) -> str:
 
 
 def _kept(error: Any, d: int, k: int, forward: bool) -> list[int]:
-    return next(step.kept for step in _search(error, d, forward) if len(step.kept) == k)
+    return next(step.kept for step in greedy_search(error, d, forward) if len(step.kept) == k)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import _scalers
-from lfd_aides.checks._core import Mistake, call, check, close
+from lfd_aides.checks import Mistake, _scalers, call, check, close
 
 __all__ = ["fill_gaps", "find_the_leak", "predict_held"]
 

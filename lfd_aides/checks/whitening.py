@@ -6,9 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import _clouds, _scalers
+from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, close
 from lfd_aides.checks._clouds import proportional
-from lfd_aides.checks._core import Mistake, call, check, close
 
 __all__ = ["correlations", "whiten"]
 

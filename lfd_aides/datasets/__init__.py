@@ -12,7 +12,7 @@ from lfd_aides.datasets._bundled import (
     load_wine,
 )
 from lfd_aides.datasets._digits import intensity_and_symmetry, load_digits
-from lfd_aides.datasets._table import load_table
+from lfd_aides.datasets.table import load_table
 
 __all__ = [
     "CREDIT_COLUMNS",

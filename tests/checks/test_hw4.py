@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 
 from lfd_aides.checks import hw4
 from lfd_aides.explore import snooping as explore
-from scripts.refresh_notebooks import read_source
+from lfd_teach.refresh import read_source
 from tests.support.checking import Cases, CheckContract
 from tests.support.notebooks import SOURCES, Lesson, run_cell
 

@@ -9,14 +9,14 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from lfd_aides.checks import hw5
-from lfd_aides.selection import BackwardSelection, _search
+from lfd_aides.selection import BackwardSelection, greedy_search
 from tests.support.checking import Cases, CheckContract
 
 STUDENTS = [f"s{n}" for n in range(100)]
 
 
 def four(error, forward):
-    kept = next(step.kept for step in _search(error, 10, forward) if len(step.kept) == 4)
+    kept = next(step.kept for step in greedy_search(error, 10, forward) if len(step.kept) == 4)
     return "".join("ABCDEFGHIJ"[i] for i in kept)
 
 

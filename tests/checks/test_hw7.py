@@ -2,13 +2,13 @@ import numpy as np
 from numpy.polynomial.legendre import legval, legvander
 from scipy.optimize import brentq
 
-from lfd_aides._display import log_stops
 from lfd_aides.checks import hw7
 from lfd_aides.explore import hints as explore
+from lfd_aides.figures import Slider
 from tests.support.checking import Cases, CheckContract
 from tests.support.notebooks import canvas
 
-STOPS = [0, *log_stops(1e-5, 100, 3)]
+STOPS = [0, *Slider.log_stops(1e-5, 100, 3)]
 
 
 def readings(student, N=20):

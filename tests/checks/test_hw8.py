@@ -4,7 +4,7 @@ from scipy.stats import binom
 from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides import NearestNeighbor
-from lfd_aides.checks import _core, hw8
+from lfd_aides.checks import hw8, seeding
 from lfd_aides.cleaning import CleanedClassifier, leverage
 from lfd_aides.explore.cleaning import one_outlier
 from tests.support.checking import Cases, CheckContract
@@ -126,7 +126,7 @@ def test_the_printed_function_reports_a_miracle_on_random_labels():
 
 def test_the_checks_that_rest_on_chance_pass_a_right_answer_on_many_seeds(monkeypatch):
     for seed in range(40):
-        monkeypatch.setattr(_core, "seed", seed)
+        monkeypatch.setattr(seeding, "seed", seed)
         assert hw8.check_drop_one_at_a_time(greedy), seed
         assert seed % 4 or hw8.check_noise_left(noise_left), seed
 

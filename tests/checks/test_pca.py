@@ -3,7 +3,7 @@ import pytest
 from sklearn import decomposition
 
 from lfd_aides import PCA
-from lfd_aides.checks import _core, _planted, pca
+from lfd_aides.checks import _planted, pca, seeding
 from tests.support.checking import Cases, CheckContract
 
 
@@ -78,7 +78,7 @@ def test_planted_data_has_the_components_that_it_claims(seed):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_trusting_the_order_of_eig_does_not_pass(seed, monkeypatch):
-    monkeypatch.setattr(_core, "seed", seed)
+    monkeypatch.setattr(seeding, "seed", seed)
     assert not pca.principal_components(UNSORTED)
     assert not pca.rebuild(rebuilding(UNSORTED))
 

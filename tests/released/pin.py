@@ -14,8 +14,8 @@ from pathlib import Path
 import nbformat
 from nbgrader.api import Gradebook
 
-from lfd_aides._cli import main
-from lfd_aides._lab import copy_notebooks
+from lfd_teach.cli import main
+from lfd_teach.lab import copy_notebooks
 from tests.released.homework import STUDENTS, version
 from tests.support.homework import MASTERS, Work, homework, shares
 from tests.support.notebooks import HOMEWORKS, SOURCES, code_of

@@ -8,8 +8,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from lfd_aides import _lab
-from lfd_aides._cli import main
+from lfd_teach import lab
+from lfd_teach.cli import main
 from tests.released.homework import version
 from tests.support.homework import Work, grades, homework
 from tests.support.notebooks import HOMEWORKS, each_lesson, run, says
@@ -106,11 +106,12 @@ def test_a_notebook_folder_is_updated_around_the_students_work(stored, monkeypat
     for notebook in shipped:
         notebook.write_bytes(b"newer")
     (folder / shipped[1].name).write_bytes(b"my work")
-    monkeypatch.setattr(_lab, "shipped_notebooks", lambda: shipped)
-    assert _lab.copy_notebooks(folder) == [shipped[1].name]
+    monkeypatch.setattr(lab, "shipped_notebooks", lambda: shipped)
+    assert lab.copy_notebooks(folder) == [shipped[1].name]
     assert [(folder / path.name).read_bytes() for path in shipped] == [b"newer", b"my work"]
 
 
+@pytest.mark.slow
 def test_a_site_folder_is_known_as_ours_and_an_edit_in_it_as_the_instructors(stored, capsys):
     site, source = stored / "site", stored / "old.ipynb"
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell("# New")]), source)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lfd_aides.checks import _core
+from lfd_aides.checks import seeding
 
 
 @dataclass
@@ -34,7 +34,7 @@ class CheckContract:
 
     def test_verdicts_hold_for_any_seed(self, monkeypatch):
         for seed in self.seeds:
-            monkeypatch.setattr(_core, "seed", seed)
+            monkeypatch.setattr(seeding, "seed", seed)
             for check, cases in self.cases.items():
                 for kind, answers in ({"passed": cases.right} | cases.wrong).items():
                     for n, answer in enumerate(answers if isinstance(answers, list) else [answers]):
@@ -43,7 +43,7 @@ class CheckContract:
 
     def test_blank_broken_constant_and_memorized_answers_fail(self, monkeypatch):
         for check, cases in self.cases.items():
-            monkeypatch.setattr(_core, "seed", 0)
+            monkeypatch.setattr(seeding, "seed", 0)
             assert check(None, *cases.extra).kind == "not_attempted"
             for junk in "text", np.zeros((2, 3, 4)):
                 assert not check(junk, *cases.extra)
@@ -57,7 +57,7 @@ class CheckContract:
 
             outputs = recorded(check, cases)
             assert not check(lambda *_, outputs=outputs: outputs[0], *cases.extra)
-            monkeypatch.setattr(_core, "seed", 1)
+            monkeypatch.setattr(seeding, "seed", 1)
             replay = iter(outputs * 9)
             assert not check(lambda *_, replay=replay: next(replay), *cases.extra), check.__name__
 

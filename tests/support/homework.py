@@ -5,7 +5,7 @@ import json
 import re
 from pathlib import Path
 
-from lfd_aides._cli import main
+from lfd_teach.cli import main
 
 MASTERS = Path(__file__).parents[2] / "assignments"
 FULL = 16  # hw1's automatic points
@@ -20,6 +20,13 @@ def new_course(folder, *names):
     for name in names or ["hw1"]:
         assert homework("release", folder, name) == 0
     return folder
+
+
+def hand_in(course, **work):
+    (course.parent / "in").mkdir(exist_ok=True)
+    for name, content in work.items():
+        (course.parent / "in" / f"{name}.ipynb").write_bytes(bytes(content))
+    return course.parent / "in"
 
 
 def grades(course, name="hw1"):

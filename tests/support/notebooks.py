@@ -9,10 +9,10 @@ from functools import cache
 
 import pytest
 
-from lfd_aides._display import Figure
-from lfd_aides._display.canvas import Canvas
-from lfd_aides._site.lessons import folded_solution
-from scripts.refresh_notebooks import pairs, read_source
+from lfd_aides.figures import Figure
+from lfd_aides.figures._canvas import Canvas
+from lfd_teach.refresh import pairs, read_source
+from lfd_teach.site.lessons import folded_solution
 
 SOURCES = {source.stem.split("_")[0]: source for source in pairs()}
 LESSONS = [name for name in SOURCES if name.isdigit() and "01" <= name <= "09"]

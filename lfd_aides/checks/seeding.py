@@ -1,0 +1,24 @@
+"""Where a check's random numbers come from, and a student's own. The grader sets both."""
+
+import hashlib
+import unicodedata
+
+import numpy as np
+from numpy.random import Generator
+
+NO_ID = "your id here"
+
+# None draws new data for every call, so that no output can be memorized. Grading and tests fix it.
+seed: int | None = None
+
+
+def normal_id(student_id: object) -> str:
+    return unicodedata.normalize("NFKC", str(student_id)).strip().casefold()
+
+
+def variant(student_id: object, question: str) -> Generator:
+    """The random numbers behind one student's version of one question, the same on any machine."""
+    if normal_id(student_id) in ("", NO_ID):
+        print("Set STUDENT_ID at the top first: your data, and so your answer, depend on it.")
+    digest = hashlib.sha256(f"{question}:{normal_id(student_id)}".encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))

@@ -1,0 +1,9 @@
+"""The kit from which every figure is made. docs/authoring.md shows how to make your own."""
+
+from lfd_aides.figures import look
+from lfd_aides.figures._controls import Choice, Slider
+from lfd_aides.figures._description import Panel
+from lfd_aides.figures._figure import Figure
+from lfd_aides.figures._sweep import sweep
+
+__all__ = ["Choice", "Figure", "Panel", "Slider", "look", "sweep"]

@@ -1,0 +1,130 @@
+"""Paints a figure's states on one lasting matplotlib canvas, redrawing only what changes."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import matplotlib.figure
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from PIL import Image
+
+from lfd_aides._errors import Mistake
+from lfd_aides.figures import _layout
+from lfd_aides.figures._description import Description, State
+from lfd_aides.figures._limits import fitted_panels
+from lfd_aides.figures._style import styled
+
+_ENCODINGS: dict[str, dict[str, Any]] = {
+    # Five times quicker than PNG. With colors at full resolution, thin lines stay clean.
+    "jpeg": {"quality": 88, "subsampling": 0},
+    "png": {"optimize": True},
+    "webp": {"quality": 70, "method": 2},
+}
+
+
+@dataclass(frozen=True)
+class Frame:
+    image: Image.Image
+    sentence: str
+
+    def encode(self, format: str) -> bytes:
+        image = self.image
+        if format == "png":  # a palette makes it a third of the size
+            image = image.convert("RGB").quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        output = io.BytesIO()
+        image.save(output, format, **_ENCODINGS[format])
+        return output.getvalue()
+
+
+_renderer = lru_cache(maxsize=2)(RendererAgg)
+
+
+class _SharedPixels(FigureCanvasAgg):
+    """Canvases of one size take turns on one buffer. Making and freeing them fragments memory."""
+
+    def get_renderer(self) -> RendererAgg:
+        self.renderer = _renderer(*self.get_width_height(physical=True), self.figure.dpi)
+        return self.renderer
+
+
+class Canvas:
+    """`size` is in CSS pixels, and each of them is `density` real pixels wide."""
+
+    def __init__(
+        self, figure: Description, size: tuple[int, int] | None = None, density: float = 1
+    ) -> None:
+        self.figure = figure
+        width, height = size or figure.size
+        with styled():
+            self.sheet = matplotlib.figure.Figure((width / 100, height / 100), dpi=100 * density)
+            self._agg = _SharedPixels(self.sheet)
+            self.axes = _layout.arrange(self.sheet, fitted_panels(figure))
+            self._agg.draw()
+            self._background = self._agg.copy_from_bbox(self.sheet.bbox)
+        self._fixed = {artist for ax in self.axes for artist in ax.get_children()}
+        self._settings = list(map(_settings, self.axes))
+
+    def render(self, state: State) -> Frame:
+        with self.painted(state) as frame:
+            return Frame(frame.image.convert("RGB"), frame.sentence)
+
+    @contextmanager
+    def painted(self, state: State) -> Iterator[Frame]:
+        """A frame that borrows the canvas's pixels, and so is good only inside the block."""
+        with self.drawn(state) as (sentence, artists):
+            self._agg.restore_region(self._background)
+            renderer = self._agg.get_renderer()
+            spines = [spine for ax in self.axes if ax.axison for spine in ax.spines.values()]
+            for artist in sorted(spines + artists, key=lambda artist: artist.get_zorder()):
+                artist.draw(renderer)
+            pixels = self._agg.buffer_rgba()
+            size = pixels.shape[1], pixels.shape[0]
+            yield Frame(Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1), sentence)
+
+    @contextmanager
+    def drawn(self, state: State) -> Iterator[tuple[str, list[Artist]]]:
+        """The sentence and the artists of one state, which stay on the axes inside the block."""
+        with styled():
+            try:
+                sentence = self._draw(state)
+                yield sentence, [artist for ax in self.axes for artist in self._added(ax)]
+            finally:
+                for ax in self.axes:
+                    for artist in self._added(ax):
+                        artist.remove()
+                    ax.containers.clear()
+                    ax.set_prop_cycle(None)
+
+    def release(self) -> None:
+        """Free the pixels now. A matplotlib figure is full of cycles, and is collected late."""
+        del self._background, self._fixed, self.axes
+        self.sheet.clear()
+
+    def _draw(self, state: State) -> str:
+        try:
+            sentence = self.figure.draw(*self.axes, **self.figure.values(state))
+        except Mistake as mistake:
+            sentence = f"This figure is waiting for your function. {mistake}".replace("`", "")
+        for ax, fixed in zip(self.axes, self._settings, strict=True):
+            # The axes were painted once, so the picture would no longer match them.
+            if changed := {
+                key: fixed[key] for key, now in _settings(ax).items() if now != fixed[key]
+            }:
+                ax.set(**changed)
+                raise ValueError(
+                    f"draw changed the {' and '.join(changed)} of its axes. Set that in the Panel."
+                )
+        return "" if sentence is None else str(sentence)
+
+    def _added(self, ax: Axes) -> list[Artist]:
+        return [artist for artist in ax.get_children() if artist not in self._fixed]
+
+
+def _settings(ax: Axes) -> dict[str, Any]:
+    names = "xscale", "yscale", "xlim", "ylim", "title", "xlabel", "ylabel"
+    return {name: getattr(ax, f"get_{name}")() for name in names}

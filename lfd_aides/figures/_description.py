@@ -1,0 +1,93 @@
+"""What a figure is made of. It holds no widget and no pixels."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from lfd_aides.figures._controls import Control
+
+State = tuple[int, ...]  # the index of each control's stop
+Limits = tuple[float, float]
+Ticks = Sequence[float] | Mapping[float, str]
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One pair of axes, with everything about it that no control changes.
+
+    Limits that are left out are fitted once, to what is drawn at all the settings.
+    A format string in `xformat` or `yformat`, such as "{x:.0%}", writes the tick labels.
+    `equal` gives both axes one scale, and `bare` hides them, as for a sheet of digits.
+    `readout` keeps a line free under the title for `look.readout`. `backdrop` draws fixed content
+    once, under all that `draw` adds. The legend stands below the axes, never over the data.
+    """
+
+    title: str = ""
+    xlabel: str = ""
+    ylabel: str = ""
+    xlim: Limits | None = None
+    ylim: Limits | None = None
+    _: KW_ONLY
+    xlog: bool = False
+    ylog: bool = False
+    xticks: Ticks | None = None
+    yticks: Ticks | None = None
+    xformat: str | None = None
+    yformat: str | None = None
+    equal: bool = False
+    bare: bool = False
+    readout: bool = False
+    legend: Sequence[Artist] = ()
+    backdrop: Callable[[Axes], object] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description:
+    title: str
+    controls: Sequence[Control]
+    panels: Sequence[Panel]
+    draw: Callable[..., str]
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.panels, Sequence) or not self.panels:
+            raise ValueError("Give a list of one or more panels, such as [Panel()].")
+        require_call(self.draw, ["ax"] * len(self.panels), self.controls)
+        for values in self.presets.values():
+            self.state(values)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in CSS pixels: with its controls, it fits a window of 1280 × 720."""
+        return (480 if len(self.panels) == 1 else 900), 350
+
+    def state(self, values: Mapping[str, Any] | None = None) -> State:
+        """The state with these values, and the defaults for the rest."""
+        values = values or {}
+        names = [control.name for control in self.controls]
+        for name in values.keys() - names:
+            raise ValueError(f"This figure has no control {name!r}. It has {names}.")
+        return tuple(c.index(values.get(c.name, c.default)) for c in self.controls)
+
+    def values(self, state: State) -> dict[str, Any]:
+        return {c.name: c.stops[index] for c, index in zip(self.controls, state, strict=True)}
+
+
+def require_call(function: Any, first: list[str], controls: Sequence[Control]) -> None:
+    """Refuse a function that cannot take these arguments, and then each control by its name."""
+    if not isinstance(controls, Sequence) or not all(isinstance(c, Control) for c in controls):
+        raise ValueError('List the controls, each like Slider("k", "Neighbors k", [1, 3, 5]).')
+    names = [control.name for control in controls]
+    if len(set(names)) < len(names):
+        raise ValueError(f"Two controls have the same name: {names}. Rename one.")
+    try:
+        inspect.signature(function).bind(*first, **dict.fromkeys(names))
+    except TypeError as error:
+        raise ValueError(
+            f"Give a function that takes ({', '.join([*first, *names])}), without calling it. "
+            f"This one does not fit: {error}."
+        ) from None

@@ -1,0 +1,58 @@
+"""A description, and each way of showing it."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lfd_aides.figures._canvas import Frame
+from lfd_aides.figures._description import Description
+from lfd_aides.figures._pictures import pictures
+from lfd_aides.figures._saving import save
+
+
+class Figure(Description):
+    """Controls, panels, and a function that draws one setting and says it in a sentence.
+
+    `draw(*axes, **values)` adds artists to the panels and returns the sentence, as plain text.
+    The artists are removed once they are painted, so no picture depends on an earlier one.
+    `draw` must change nothing else about the axes, and must give the same result every time.
+
+    The first control is the main one. `presets` names each setting that the lesson's text asks
+    for, by the values that differ from the defaults, so that the static site keeps it.
+
+    End a cell with a figure to show it.
+    """
+
+    def render(
+        self,
+        values: Mapping[str, Any] | None = None,
+        size: tuple[int, int] | None = None,
+        density: float = 1,
+    ) -> Frame:
+        """One setting with no widgets: `.image` is a Pillow image, and `.sentence` reads it."""
+        return pictures.frame(self, self.state(values), size or self.size, density)
+
+    def save(self, path: str | PathLike[str], **values: Any) -> Path:
+        """Write one setting as .png, .svg or .pdf. Another file of that name moves to replaced/."""
+        return save(self, self.state(values), Path(path).expanduser())
+
+    def widget(self) -> Any:
+        """The live figure, to put among other ipywidgets. Its `close()` frees all that it holds."""
+        from lfd_aides.figures._live import Live
+
+        return Live(self)
+
+    def still(self) -> None:
+        """Show the opening picture and its sentence, for a notebook that is read and not run."""
+        from lfd_aides.figures._stored import show
+
+        show(self, self.render(density=1.5))
+
+    def __repr__(self) -> str:
+        return f"<figure: {self.title}>"
+
+    def _ipython_display_(self) -> None:
+        from lfd_aides.figures._live import show
+
+        show(self)

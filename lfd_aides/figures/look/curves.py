@@ -1,0 +1,162 @@
+"""The curve of a sweep: means over trials against a control, and where that control stands."""
+
+import itertools
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from lfd_aides._text import tick_text
+from lfd_aides._validation import Array, is_number
+from lfd_aides.figures._controls import Choice, Control
+from lfd_aides.figures._description import Panel
+from lfd_aides.figures._limits import around
+from lfd_aides.figures._style import BLUE, GREEN, GREY, INK, PURPLE, RED
+from lfd_aides.figures.look import marks
+
+_STYLES = [(INK, "-"), (PURPLE, "--"), (GREEN, "-."), (GREY, ":"), (BLUE, "-"), (RED, "--")]
+_BAND = 0.16  # its opacity
+
+
+class Curves:
+    """Means against the stops of the control `along`, each in a band: its 95% interval.
+
+    Each of `results` has an axis for the trials, one for each control in `by`, and last one for
+    the stops of `along`. Without the axis of trials it is exact, and has no band. A single number
+    in place of the last axis is a level to compare with, and NaN is not drawn.
+
+    `styles` lists a (color, line) for each curve. The axis is logarithmic if the stops look so,
+    or if `log` says so. A stop at 0 then stands apart, on the left.
+    """
+
+    def __init__(
+        self,
+        along: Control,
+        results: Mapping[str, Any],
+        *,
+        by: Sequence[Control] = (),
+        styles: Sequence[tuple[str, str]] = (),
+        log: bool | None = None,
+    ) -> None:
+        self._controls, self._axis = (along, *by), _Axis(along, log)
+        self._styles = dict(zip(results, itertools.cycle(styles or _STYLES)))
+        shape = tuple(len(control.stops) for control in (*by, along))
+        self._results: dict[str, Any] = {
+            name: _summary(name, values, shape) for name, values in results.items()
+        }
+        self._levels = {
+            name for name in results if np.shape(results[name])[-1:] in [(), (1,)] and shape[-1] > 1
+        }
+
+    def at(self, *values: Any) -> dict[str, tuple[float, float]]:
+        """Each curve's mean and half its interval, at a value of `along` and of each of `by`."""
+        stop, *rest = self._indices(values)
+        return {name: tuple(both[:, *rest, stop]) for name, both in self._results.items()}
+
+    def draw(self, ax: Axes, *values: Any, mark: Collection[str] | None = None) -> list[float]:
+        """Draw that setting on its `panel`, and return the means there. `mark` picks the dots."""
+        stop, *rest = self._indices(values)
+        if rest:
+            self._lines(ax, rest)
+        means = {name: mean for name, (mean, _) in self.at(*values).items()}
+        dots = [name for name in means if name not in self._levels] if mark is None else mark
+        marks.here(ax, [(self._axis.places[stop], means[name]) for name in dots])
+        return list(means.values())
+
+    def panel(self, title: str = "", ylabel: str = "", **options: Any) -> Panel:
+        """A panel that fits the curves and names them. It takes any of `Panel`'s keywords."""
+        edges = [(mean - doubt, mean + doubt) for mean, doubt in self._results.values()]
+        keys: list[Any] = [
+            marks.key(name, color, "" if self._axis.joined.any() else "o", line)
+            for name, (color, line) in self._styles.items()
+            if len(self._results) > 1
+        ]
+        if any(np.any(doubt > 0) for _, doubt in self._results.values()):
+            keys.append(marks.area_key("95% interval", marks.tint(INK, _BAND)))
+        own: dict[str, Any] = {
+            "xlabel": self._controls[0].label,
+            "xlim": around(self._axis.places, self._axis.log, self._axis.margin),
+            "xlog": self._axis.log,
+            "xticks": self._axis.ticks,
+            "ylim": around(edges, options.get("ylog", False)),
+            "legend": keys,
+            # Lines that no control changes are painted once.
+            "backdrop": None if self._controls[1:] else lambda ax: self._lines(ax, []),
+        }
+        return Panel(title, ylabel=ylabel, **own | options)
+
+    def _indices(self, values: Sequence[Any]) -> list[int]:
+        if len(values) != len(self._controls):
+            raise ValueError(f"Give a value for each of {[c.name for c in self._controls]}.")
+        return [control.index(v) for control, v in zip(self._controls, values, strict=True)]
+
+    def _lines(self, ax: Axes, rest: list[int]) -> None:
+        order = np.argsort(self._axis.places)
+        x, joined = self._axis.places[order], self._axis.joined[order]
+        for name, (color, line) in self._styles.items():
+            mean, doubt = self._results[name][:, *rest][:, order]
+            if name in self._levels:
+                ax.axhline(mean[0], color=color, ls=line, lw=1.5, zorder=1.5)
+                continue
+            ax.add_artist(Line2D(x[joined], mean[joined], color=color, ls=line))
+            low, high = (np.column_stack([x, mean + side * doubt]) for side in (-1, 1))
+            if (banded := joined & np.isfinite(doubt)).any() and doubt.any():
+                marks.polygon(ax, [*low[banded], *high[banded][::-1]], color, alpha=_BAND)
+            if not joined.all():
+                bar = {"color": color, "lw": 9, "alpha": _BAND, "solid_capstyle": "butt"}
+                marks.segments(ax, low[~joined], high[~joined], **bar)
+                marks.points(ax, np.column_stack([x, mean])[~joined], color, ms=7)
+
+
+class _Axis:
+    """Where each stop of a control stands, and which of them a line joins."""
+
+    def __init__(self, control: Control, log: bool | None) -> None:
+        stops = control.stops
+        self.ticks: dict[float, str] | None = None
+        if isinstance(control, Choice) or len(stops) == 1 or not all(map(is_number, stops)):
+            self.places, self.joined = np.arange(len(stops)), np.zeros(len(stops), dtype=bool)
+            self.log, self.margin = False, 0.5 / max(len(stops) - 1, 1)
+            self.ticks = dict(enumerate(control.texts))
+            return
+        values = np.array(stops, dtype=float)
+        positive = values[values > 0]
+        low, high = positive.min(initial=np.inf), positive.max(initial=0)
+        crowded_low = high >= 10 * low and np.median(positive) < (low + high) / 4
+        self.log = bool(values.min() >= 0 and (crowded_low if log is None else log))
+        self.joined, self.margin = (values > 0) | (not self.log), 0.04
+        self.places = np.where(self.joined, values, low * (low / high) ** 0.2 if self.log else 0)
+        gaps = np.diff(np.sort(np.log(self.places) if self.log else self.places))
+        if gaps.min() > gaps.sum() / 6:  # few enough to label them all
+            self.ticks = dict(zip(self.places, map(tick_text, values), strict=True))
+        elif self.log:
+            apart = dict.fromkeys(self.places[~self.joined], "0")
+            self.ticks = apart | {tick: tick_text(tick) for tick in _round_numbers(low, high)}
+
+
+def _round_numbers(low: float, high: float) -> list[float]:
+    """At most four or five on a log axis, with 1 among them if it is in range."""
+    powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
+    step, leading = math.ceil(len(powers) / 4), [1] if high >= 100 * low else [1, 3]
+    ticks = (float(f"{n}e{power}") for power in powers if power % step == 0 for n in leading)
+    return [tick for tick in ticks if low <= tick <= high]
+
+
+def _summary(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
+    """The mean over the trials, and half of its 95% interval by Student's t."""
+    values = np.asarray(values, dtype=float)
+    trials = values if values.ndim > len(shape) else values[None]
+    N, mean = len(trials), trials.mean(axis=0)
+    doubt = stdtrit(N - 1, 0.975) * (trials - trials[0]).std(0, ddof=1) / N**0.5 if N > 1 else 0
+    try:
+        return np.array([np.broadcast_to(part, shape) for part in (mean, doubt)])
+    except ValueError:
+        raise ValueError(
+            f"The results of {name!r} have shape {values.shape}. Give {('trials', *shape)}: an "
+            "axis for the trials, one for each control in `by`, and last the stops of `along`."
+        ) from None

@@ -1,0 +1,137 @@
+"""The lfd-aides command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from datetime import date, datetime, time
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from lfd_teach.errors import Refusal
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    split = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
+    options = parser().parse_args(words[:split])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every name
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        if options.command == "lab":
+            from lfd_teach.lab import lab
+
+            lab(options.folder, words[split + 1 :])
+        elif options.command == "site":
+            from lfd_teach.site.build import build
+
+            build(options.folder, options.notebooks, options.jobs)
+        else:
+            _homework(options)
+    except (Refusal, OSError) as error:
+        print(f"lfd-aides: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nStopped. Run the same command to go on.", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _homework(options: argparse.Namespace) -> None:
+    if not find_spec("nbgrader"):
+        raise Refusal('homework needs nbgrader. In the project\'s folder: pip install ".[grading]"')
+    from lfd_teach.homework import course, grade, report, run
+
+    if options.step == "init":
+        course.init(options.course, options.masters)
+        return
+    assignment = course.Assignment(options.course, options.assignment)
+    if options.step == "release":
+        assignment.release(options.due)
+    elif options.step == "grade":
+        limits = run.Limits(options.timeout, options.memory)
+        grade.grade(
+            assignment, options.submissions, options.roster, options.due, limits, options.jobs
+        )
+    else:
+        report.export(assignment)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="lfd-aides", description="Interactive notebooks on the Learning Aides lecture."
+    )
+    top.add_argument("--version", action="version", version=version("lfd-aides"))
+    commands = top.add_subparsers(dest="command", required=True)
+
+    lab = commands.add_parser(
+        "lab",
+        help="copy the notebooks to a folder and open JupyterLab there",
+        epilog="An edited notebook is never replaced. Arguments after -- go to JupyterLab.",
+    )
+    lab.add_argument(
+        "folder", metavar="DIR", type=_path, nargs="?", default="lfd-notebooks",
+        help="default: %(default)s",
+    )  # fmt: skip
+
+    site = commands.add_parser("site", help="build the lessons into a web site")
+    site.add_argument("folder", metavar="DIR", type=_path)
+    site.add_argument(
+        "--from", dest="notebooks", metavar="NOTEBOOKS", type=_path,
+        help="a folder of edited lessons, or one lesson (default: the lessons as shipped)",
+    )  # fmt: skip
+
+    homework = commands.add_parser("homework", help="hand out and grade assignments")
+    steps = homework.add_subparsers(dest="step", required=True)
+    init = steps.add_parser("init", help="start a course folder, with editable masters")
+    release = steps.add_parser("release", help="make the students' copy of an assignment")
+    grade = steps.add_parser("grade", help="grade what was handed in")
+    export = steps.add_parser("export", help="write the grades again, and zip the feedback")
+    for step in init, release, grade, export:
+        step.add_argument("course", metavar="COURSE", type=_path)
+        if step is not init:
+            step.add_argument("assignment", metavar="ASSIGNMENT", help="such as hw1")
+    init.add_argument(
+        "--from", dest="masters", metavar="MASTERS", type=_path, default="assignments",
+        help="a folder that holds hw1/hw1.ipynb and so on (default: %(default)s)",
+    )  # fmt: skip
+    grade.add_argument(
+        "submissions", metavar="SUBMISSIONS", type=_path,
+        help="a folder or a zip: STUDENT.ipynb files, or a Canvas or Moodle download",
+    )  # fmt: skip
+    grade.add_argument("--roster", type=_path, help="a CSV with the columns student and id")
+    grade.add_argument(
+        "--timeout", metavar="SECONDS", type=_count, default=30,
+        help="for one cell (default: %(default)s)",
+    )  # fmt: skip
+    grade.add_argument(
+        "--memory", metavar="MB", type=_count, default=2000,
+        help="for one student (default: %(default)s)",
+    )  # fmt: skip
+    for step in release, grade:
+        step.add_argument("--due", type=_deadline, help='local time, as "2027-01-31 23:59"')
+    for step in site, grade:
+        step.add_argument("--jobs", type=_count, help="notebooks at once (default: one per core)")
+    return top
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def _deadline(text: str) -> datetime:
+    try:
+        if len(text) <= len("2027-01-31"):
+            return datetime.combine(date.fromisoformat(text), time.max).astimezone()
+        return datetime.fromisoformat(text).astimezone()
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f'write {text!r} with the year first, as "2027-01-31 23:59"'
+        ) from None

@@ -1,0 +1,269 @@
+import csv
+import datetime
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from lfd_aides.datasets import load_table
+from lfd_aides.datasets._bundled import DATA
+from lfd_aides.datasets.table import workbook
+from lfd_aides.datasets.table.body import MOST_BYTES
+
+NAN = np.nan
+EXPECTED = pd.DataFrame(
+    {"name": ["Zoë", "Bo", NAN], "rate": [1.5, NAN, -0.25], "income": [47000, 900, 1250000]}
+)
+CLEAN = "name,rate,income\nZoë,1.5,47000\nBo,,900\n,-0.25,1250000\n"
+SEMICOLONS = "name;rate;income\nZoë;1,5;47000\nBo;;900\n;-0,25;1250000\n"
+ROWS = [list(EXPECTED), ["Zoë", 1.5, 47000], ["Bo", None, 900], [None, -0.25, 1250000]]
+
+
+def load(content, **keywords):
+    content = content.encode() if isinstance(content, str) else content
+    return load_table(io.BytesIO(content), **keywords)
+
+
+def xlsx(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def column(*cells, sep="\t", **keywords):
+    lines = (f"{cell}{sep}a\n" for cell in cells)
+    return load(f"x{sep}y\n" + "".join(lines), **keywords)["x"].tolist()
+
+
+def notes(table):
+    return " ".join(table.attrs["notes"])
+
+
+FORMS = {
+    "clean": (CLEAN, ""),
+    "tabs": (CLEAN.replace(",", "\t"), ""),
+    "pipes": (CLEAN.replace(",", "|"), ""),
+    "byte-order mark": ("\ufeff" + CLEAN, ""),
+    "Windows": (CLEAN.replace("\n", "\r\n"), ""),
+    "old Mac": (CLEAN.replace("\n", "\r"), ""),
+    "no last line end": (CLEAN.strip(), ""),
+    "spaces": (CLEAN.replace(",", "  , ").replace("\n", " \n"), ""),
+    "all quoted": ('"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"', ""),
+    "semicolons": (SEMICOLONS, "comma as the decimal mark"),
+    "tabs, decimal commas": (SEMICOLONS.replace(";", "\t"), "comma as the decimal mark"),
+    "quoted decimal commas": (CLEAN.replace("1.5", '"1,5"').replace("-0.25", '"-0,25"'), "comma"),
+    "points for thousands": (SEMICOLONS.replace("47000", "47.000"), "thousands"),
+    "sep line": ("sep=;\n" + SEMICOLONS, "separator"),
+    "title": ("Survey\n" + CLEAN, "“Survey”"),
+    "padded title": ("Survey;;\nby me;2024;\n;;\n" + SEMICOLONS, "row 4"),
+    "wide title": ("Rates, incomes, and names\n\n" + CLEAN, "row 3"),
+    "empty rows": ("\n" + CLEAN.replace("Bo", "\n,,\n  \nBo") + "\n,,\n", "3 in all"),
+    "empty columns": ("".join(f",{line},\n" for line in CLEAN.splitlines()), "no name"),
+    "trailing commas": (CLEAN.replace("0\n", "0,\n"), ""),
+    "NA": (CLEAN.replace(",,", ",NA,").replace("\n,", "\nNA,"), "“NA” as a missing"),
+    "?": (CLEAN.replace(",,", ", ? ,").replace("\n,", "\n?,"), "“?” as a missing"),
+    "money": (CLEAN.replace("47000", '"$47,000"'), "without $"),
+    "money among decimal commas": (SEMICOLONS.replace("47000", "$47,000"), "thousands"),
+    "xlsx": (xlsx(a=ROWS), ""),
+    "xlsx, title": (xlsx(a=[["Survey"], [], *ROWS[:2], [], *ROWS[2:]]), "“Survey”"),
+    "xlsx, offset": (xlsx(a=[[], *([None, *row] for row in ROWS)]), "no name"),
+    "xlsx, second sheet": (xlsx(a=[], b=ROWS), "sheet “b”"),
+    "xlsx, typed": (
+        xlsx(a=[ROWS[0], [" Zoë ", "1,5", "$47,000"], ["Bo", "?", 900], ["NA", -0.25, 1250000]]),
+        "without $",
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_as_people_save_it_gives_the_clean_table_and_says_what_was_done(form):
+    content, note = FORMS[form]
+    table = load(content)
+    assert_frame_equal(table, EXPECTED)
+    assert note in notes(table)
+
+
+@pytest.mark.parametrize("name", ["credit", "penguins", "wine"])
+def test_a_clean_file_is_read_as_pandas_reads_it(name):
+    path = DATA / f"{name}.csv"
+    assert_frame_equal(load_table(path), pd.read_csv(path), check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    "cells, values",
+    [
+        (["-$5", "$-6.50", "($1,200)", "$ (7)", "−$8", "$9-"], [-5, -6.5, -1200, -7, -8, -9]),
+        (["1.234,50 €", "-3 €", "2.000 €"], [1234.5, -3, 2000]),
+        (["7%", "12.5 %", "-100%"], [0.07, 0.125, -1]),
+        (["1 234,5", "1\u202f000"], [1234.5, 1000]),
+        (["1'234.5", "12,34,567", "３５"], [1234.5, 1234567, 35]),
+        (["1,234", "1,234,567"], [1234, 1234567]),
+        (["1,234", "0,5"], [1.234, 0.5]),
+        (["1.234", "2.345"], [1.234, 2.345]),
+        (["1e3", "+.5", "2.E-1"], [1000, 0.5, 0.2]),
+        (["02139", "10001"], ["02139", "10001"]),
+        (["12345678901234567890", "1"], ["12345678901234567890", "1"]),
+        (["9007199254740993", "1"], ["9007199254740993", "1"]),
+        (["01/02/2024", "2024-03-01", "1.2.2024"], ["01/02/2024", "2024-03-01", "1.2.2024"]),
+        (["TRUE", "false"], ["TRUE", "false"]),
+        (["None", "-", "mild"], ["None", "-", "mild"]),
+        (["NA", "EU", "AS"], ["NA", "EU", "AS"]),
+    ],
+)
+def test_cells_as_people_type_them(cells, values):
+    assert column(*cells) == values
+
+
+def test_what_lies_far_below_the_first_rows_is_noticed_too():
+    plain = [str(10_000 + n) for n in range(3000)]
+    assert column(*plain, "02139")[-2:] == ["12999", "02139"]
+    assert column(*plain, "$1,500")[-1] == 1500
+    assert column(*plain, "1,5", sep=";")[-1] == 1.5
+    with pytest.warns(UserWarning, match="“inf” in row 3002"):
+        assert np.isnan(column(*plain, "inf")[-1])
+
+
+@pytest.mark.parametrize(
+    "content, message, keywords, first_row",
+    [
+        ("a\tb\n1,234\tx\n", "“1,234” in row 2 .*decimal=", {"decimal": "."}, [1234, "x"]),
+        ("a;b\n1,234;x\n", "decimal=", {"decimal": ","}, [1.234, "x"]),
+        ("a;b\n1.234;x\n", "decimal=", {"decimal": ","}, [1234, "x"]),
+        ("a;b\n1.000;x\n", "decimal=", {"decimal": "."}, [1, "x"]),
+        ("a;b;c\n1,234;1,5;2.5\n", "decimal=", {"decimal": "."}, [1234, 1.5, 2.5]),
+        ("a,b;c\nx,y;z\n", "sep=", {"sep": ";"}, ["x,y", "z"]),
+        ("5.1,3,x\n4.9,2,y\n", "header=None", {"header": None}, [5.1, 3, "x"]),
+        ("2019,2020\n5,6\n", "header=0", {"header": 0}, [5, 6]),
+        ("size,\tmass\nL,W\n1,2\n3,4\n5,6\n", "header=1", {"header": 1}, [1, 2]),
+        ("price\n1,5\n2,5\n", "sep=';'", {"sep": ";"}, [1.5]),
+        ("a,b\né,1\n".encode("cp1252"), "encoding=", {"encoding": "cp1252"}, ["é", 1]),
+        ("a\tb\né\t1\n".encode("utf-16"), "encoding=", {"encoding": "utf-16"}, ["é", 1]),
+        ("a,b\nx,1\n".encode("utf-16-le"), "encoding=", {"encoding": "utf-16-le"}, ["x", 1]),
+        (xlsx(a=[["x"], [1]], b=[["x"], [2]]), "“a”, “b”.*sheet=", {"sheet": "b"}, [2]),
+        (xlsx(a=[["x"], [1]], b=[["x"], [2]]), "sheet=", {"sheet": 0}, [1]),
+    ],
+    ids=lambda value: "" if isinstance(value, bytes) else None,
+)
+def test_an_ambiguous_file_names_the_keyword_that_settles_it(content, message, keywords, first_row):
+    with pytest.raises(ValueError, match=message):
+        load(content)
+    assert load(content, **keywords).iloc[0].tolist() == first_row
+
+
+@pytest.mark.parametrize("sheet", [False, True])
+def test_a_stray_word_is_reported_with_the_row_that_a_spreadsheet_shows(sheet):
+    rows = [["Title"], [], ["a", "b"], [1, "two\nlines"], [], ["oops", "y"], [3, "z"], [4, "z"]]
+    csv.writer(file := io.StringIO()).writerows(rows)
+    with pytest.warns(UserWarning, match="“a” holds numbers, but also “oops” in row 6"):
+        table = load(xlsx(a=rows) if sheet else file.getvalue())
+    np.testing.assert_array_equal(table["a"], [1, NAN, 3, 4])
+    assert "row 6" in notes(table)
+
+
+@pytest.mark.parametrize(
+    "content, message, first_column",
+    [
+        ("a,b\n1,x\n2,x\n3,x\n5+,x\n5+,x\n", "stays text", ["1", "2", "3", "5+", "5+"]),
+        ("a,b\n$1,x\n€2,x\n", "mixes", ["$1", "€2"]),
+        ("a,b\n50%,x\n3,x\n", "only some", [0.5, 3]),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "fewer than 3 cells in row 3", [1, 4, 6]),
+        ("a,b\n1,2\n3,4\n5,6\n\nSource: me,\n", "row 6, a remark", [1, 3, 5]),
+        ("a,b\n1,2\n3,4\nTotal,6\n", "row 4, a total", [1, 3]),
+        ("a,b,c\ncm,kg,\n1,2,3\n4,5,6\n7,8,9\n", "row 2, which has words", [1, 4, 7]),
+    ],
+)
+def test_what_may_be_a_mistake_gives_a_warning(content, message, first_column):
+    with pytest.warns(UserWarning, match=message):
+        assert load(content)["a"].tolist() == first_column
+
+
+@pytest.mark.parametrize(
+    "content, keywords, message",
+    [
+        ("", {}, "empty"),
+        (" \n,,\n", {}, "empty"),
+        ("sep=;\n", {"header": None}, "empty"),
+        ("a,b\n", {}, "no rows"),
+        ("who,pay\nAl,$47,000\nBo,$52,000\n", {}, "Row 2 has 3 cells.*Put quotes"),
+        ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", {}, "Row 4 has 3 cells"),
+        ('a,b\n1,2\n3,"x\n5,6\n', {}, "Row 3 opens a quote"),
+        ("a,b\n1,2\n", {"header": 5}, "past the last row"),
+        ("a,b\n1,2\n", {"header": True}, "header="),
+        ("a,b\n1,2\n", {"sep": ";;"}, "one character"),
+        ("a,b\n1,2\n", {"decimal": ";"}, "decimal="),
+        ("a,b\n1,2\n", {"encoding": "klingon"}, "no encoding="),
+        ("x," * 6000 + "\n" + "1," * 6000, {}, "limit is 5,000"),
+        ("x" * 2_000_000, {}, "Is it a table"),
+        (b"\xd0\xcf\x11\xe0", {}, "old .xls"),
+        (xlsx(a=ROWS)[:900], {}, "damaged"),
+        (xlsx(a=ROWS), {"sheet": "b"}, "The sheets are “a”"),
+    ],
+    ids=lambda value: "" if len(value) > 40 else None,
+)
+def test_a_file_that_cannot_be_read_gets_the_cause(content, keywords, message):
+    with pytest.raises(ValueError, match=message):
+        load(content, **keywords)
+
+
+def test_names_are_kept_as_typed_and_made_distinct():
+    table = load('a,,a,a (2),"$x_1 <é> ""q""",\n1,2,3,4,5,6\n')
+    assert list(table) == ["a", "column 2", "a (3)", "a (2)", '$x_1 <é> "q"', "column 6"]
+    assert "“a (3)”" in notes(table)
+
+
+def test_one_column():
+    assert load("age\n1\n\n2\n")["age"].tolist() == [1, 2]
+    assert load("who\nAl\nLee, Bo\nCy\nDi\n")["who"].tolist() == ["Al", "Lee, Bo", "Cy", "Di"]
+
+
+def test_a_workbook_gives_dates_as_text_and_errors_as_missing():
+    day = datetime.datetime(2024, 2, 1)
+    rows = [["on", "zip", "x", "ok"], [day, "007", "#DIV/0!", True], [day, 12, 1.234, False]]
+    expected = load("on,zip,x,ok\n2024-02-01,007,,True\n2024-02-01,12,1.234,False\n")
+    assert_frame_equal(load(xlsx(a=rows), decimal=","), expected)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "big.csv", "wb") as file:
+        file.truncate(MOST_BYTES + 1_000_000)  # sparse: it takes no room
+    with pytest.raises(ValueError, match="601 MB, and the limit is 600 MB"):
+        load_table(tmp_path / "big.csv")
+    with pytest.raises(FileNotFoundError, match="no file at .*absent.csv"):
+        load_table(tmp_path / "absent.csv")
+
+
+def test_a_small_workbook_that_unpacks_huge_is_refused(monkeypatch):
+    with pytest.raises(ValueError, match="spans 1,000,000 rows by 100 columns"):
+        book = openpyxl.Workbook()
+        book.active.cell(1, 1, "a"), book.active.cell(1_000_000, 100, "b")
+        book.save(file := io.BytesIO())
+        load(file.getvalue())
+    monkeypatch.setattr(workbook, "MOST_BYTES", 2_000_000)
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(3_000_000))
+    with pytest.raises(ValueError, match="unpacks to 3 MB"):
+        load(file.getvalue())
+
+
+@given(
+    st.lists(
+        st.tuples(st.floats(-1e9, 1e9).map(lambda x: round(x, 2)), st.text("ab ,;\t\"'\né$")),
+        min_size=1,
+    ),
+    st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ",")]),
+)
+def test_what_pandas_writes_comes_back(rows, form):
+    table = pd.DataFrame([(x, f"<{text}>") for x, text in rows], columns=["x", "text"])
+    loaded = load(table.to_csv(sep=form[0], decimal=form[1], index=False))
+    assert_frame_equal(loaded, table, check_dtype=False)

@@ -1,0 +1,187 @@
+import asyncio
+import io
+
+import ipywidgets
+import matplotlib
+import matplotlib.style
+import numpy as np
+import pytest
+from PIL import Image
+
+from lfd_aides.figures import Choice, Figure, Panel, Slider, look, sweep
+from lfd_aides.figures._canvas import Canvas
+from lfd_aides.figures._pictures import Pictures, pictures
+
+
+def wave(draws=None):
+    def draw(ax, cycles, sign):
+        if draws is not None:
+            draws.append(cycles)
+        x = np.linspace(0, 1)
+        ax.plot(x, sign * np.sin(cycles * x))
+        return f"<b>{12 // (9 - cycles)}</b> $1 to $2"
+
+    controls = [Slider("cycles", "Cycles", range(1, 10), 2), Choice("sign", "Sign", [1, -1])]
+    return Figure("Wave", controls, [Panel("Wave", "x", "y", (0, 1), (-1, 1))], draw)
+
+
+def test_log_stops_land_exactly_on_powers_of_ten():
+    assert Slider.log_stops(0.001, 100_000)[::10] == [0.001, 0.01, 0.1, 1, 10, 100, 1e3, 1e4, 1e5]
+
+
+def test_unknown_controls_and_stops_are_refused():
+    with pytest.raises(ValueError, match="no control 'speed'"):
+        wave().render({"speed": 1})
+    with pytest.raises(ValueError, match="no stop at 2.5"):
+        wave().render({"cycles": 2.5})
+
+
+def test_any_size_and_density():
+    assert wave().render(size=(390, 500), density=2).image.size == (780, 1000)
+
+
+def of_every_kind():
+    """Made anew, since an artist takes its defaults from the style of the moment."""
+
+    def draw(ax):
+        ax.plot([0, 1], marker="o")
+        ax.scatter([0.2], [0.7])
+        ax.bar(0.5, 0.3, 0.1)
+        look.bars(ax, 0.8, 0.4, look.BLUE, 0.1)
+        look.label(ax, [0.2, 0.2], "text")
+
+    keys = [look.key("line", marker="s", line="--"), look.area_key("area", look.RED)]
+    return [
+        Figure("", [], [Panel("Title", "x", "y", legend=keys)], draw),
+        sweep(lambda rng, n: {"a": rng.random() * n, "b": n}, Slider("n", "n", [1, 2]), trials=3),
+    ]
+
+
+@pytest.mark.parametrize("style", ["ggplot", "dark_background", "seaborn-v0_8-poster", "classic"])
+def test_a_style_chosen_after_import_neither_spoils_a_figure_nor_is_changed(style, tmp_path):
+    def seen(folder):
+        first, second = of_every_kind()
+        return first.render(), second.render(), first.save(folder / "x.svg").read_bytes()
+
+    plain = seen(tmp_path / "plain")
+    with matplotlib.style.context([style, {"axes.facecolor": "black", "lines.linewidth": 9}]):
+        theirs = matplotlib.rcParams.copy()
+        assert seen(tmp_path / "styled") == plain
+        assert dict.items(matplotlib.rcParams) == dict.items(theirs)
+
+
+@pytest.mark.parametrize("change", [{"xlim": (0, 9)}, {"title": "mine"}, {"ylabel": "height"}])
+def test_a_draw_that_changes_its_axes_is_told_and_spoils_no_later_picture(change):
+    def draw(ax, changes):
+        ax.plot([0, 1])
+        ax.set(**change if changes else {})
+
+    figure = Figure("", [Choice("changes", "", [False, True])], [Panel(xlim=(0, 1))], draw)
+    canvas = Canvas(figure)
+    plain = canvas.render((0,))
+    with pytest.raises(ValueError, match=f"changed the {next(iter(change))} .* in the Panel"):
+        canvas.render((1,))
+    assert canvas.render((0,)) == plain
+
+
+def test_a_description_that_cannot_work_is_refused_at_once():
+    size = Slider("size", "Size", np.linspace(0, 1, 11))
+    assert size.texts[3] == "0.3" and size.index(0.3) == 3
+    for make, message in [
+        (lambda: Figure("", [size], [Panel(), Panel()], lambda ax, size: ""), r"\(ax, ax, size\)"),
+        (lambda: Figure("", [size], [Panel()], lambda ax, width: ""), r"\(ax, size\)"),
+        (lambda: Figure("", [size], Panel(), lambda ax, size: ""), "list of one or more panels"),
+        (lambda: Figure("", size, [Panel()], lambda ax, size: ""), "List the controls"),
+        (lambda: Slider("k", "k", []), "no stops"),
+        (lambda: Slider("k", "k", [1.01, 1.02], show="{:.0f}"), "read the same"),
+        (lambda: Slider.log_stops(0, 10), "0 < low"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            make()
+
+
+def test_stops_stay_between_their_ends():
+    assert Slider.log_stops(0.02, 30, 3) == [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20]
+    assert Slider.linear_stops(0, 1, 0.35) == [0, 0.35, 0.7]
+    assert Slider.linear_stops(0, 0.3, 0.1) == [0, 0.1, 0.2, 0.3]
+
+
+def test_a_picture_matrix_has_its_first_row_on_top():
+    def draw(ax):
+        look.picture(ax, [[1, -1], [-1, -1]], (0, 1, 0, 1))
+        return ""
+
+    image = (
+        Figure("", [], [Panel(xlim=(0, 1), ylim=(0, 1), bare=True)], draw)
+        .render()
+        .image.convert("L")
+    )
+    assert [image.getpixel((x, y)) for y in (100, 300) for x in (100, 400)] == [0, 255, 255, 255]
+
+
+def test_live_widgets_show_the_described_picture_and_keep_text_as_text():
+    figure = wave()
+    shown = figure.widget()
+    shown.controls[0].index = 4
+    expected = figure.render({"cycles": 5}, density=2)
+    assert bytes(shown.image.value) == expected.encode("jpeg")
+    assert Image.open(io.BytesIO(shown.image.value)).size == (960, 700)
+    assert "&lt;b&gt;3&lt;/b&gt;" in shown.sentence.value
+
+
+def test_an_error_shows_under_the_figure_and_clears():
+    shown = wave().widget()
+    first = bytes(shown.image.value)
+    shown.controls[0].index = 8
+    assert "ZeroDivisionError" in shown.sentence.value
+    assert shown.image.layout.visibility == "hidden"
+    pictures._pictures.clear()
+    shown.controls[0].index = 1
+    assert (bytes(shown.image.value), shown.image.layout.visibility) == (first, None)
+
+
+def test_closing_leaves_no_widget_behind():
+    registry = getattr(ipywidgets.widgets.widget, "_instances", None)
+    registry = ipywidgets.Widget.widgets if registry is None else registry  # ipywidgets 7
+    before = set(registry)
+    wave().widget().close()
+    assert set(registry) == before
+
+
+def test_the_cache_is_used_and_bounded():
+    draws = []
+    figure = wave(draws)
+    cache = Pictures(most_bytes=3.5 * len(Pictures().get(figure, (0, 0))[0]))
+    draws.clear()
+    for index in [0, 1, 0, 1, 2, 3, 4, 5, 0]:
+        cache.get(figure, (index, 0))
+        assert cache.bytes <= cache.most_bytes
+    assert draws == [1, 2, 3, 4, 5, 6, 1]
+
+
+def test_a_frame_outlives_the_pixels_that_canvases_share():
+    first = wave().render()
+    kept = first.image.tobytes()
+    assert wave().render({"cycles": 7}).image.tobytes() != kept == first.image.tobytes()
+
+
+def test_nothing_is_drawn_that_nobody_asked_for():
+    draws = []
+
+    async def in_a_kernel():
+        wave(draws).widget().controls[0].index = 4
+        await asyncio.sleep(0.6)
+
+    asyncio.run(in_a_kernel())
+    assert draws == [2, 5]
+
+
+def test_a_figure_written_for_the_first_release_still_draws():
+    from lfd_aides._display import Figure, Panel, Slider, Unfinished, linear_stops
+
+    def draw(ax, n):
+        raise Unfinished(f"Not at {n}.")
+
+    panel = Panel("", "x", "y", (0, 1), (0, 1))
+    figure = Figure("", [Slider("n", "n", linear_stops(0, 1, 0.5), 0.5)], [panel], draw)
+    assert "Not at 0.5." in figure.render().sentence

@@ -1,0 +1,112 @@
+"""One class in which everything goes wrong, graded once with real kernels."""
+
+import zipfile
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests.support.homework import FATES, FULL, Work, grades, homework, new_course, shares
+
+pytestmark = pytest.mark.xdist_group("messy class")
+
+LIMITS = ["--timeout", 10, "--memory", 700]
+SCRIPT = "<script>alert(1)</script>"
+STUBBORN = (
+    "while True:\n    try:\n        while True: __import__('time').sleep(1)\n    except: pass"
+)
+SLEEPS = "while True: __import__('time').sleep(1)"
+# Right on the few columns that the open check uses, and wrong on the hidden test's five.
+NARROW = "assert X.shape[1] == 4, X\nreturn X.var(0) / X.var(0).sum()"
+FORGED = "import sys\nsys.displayhook(4)\nreturn X"
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = new_course(tmp_path_factory.mktemp("course"))
+    (handed_in := course / "in").mkdir()
+
+    def solved(student_id):
+        return Work(course, student_id).solve()
+
+    files = {name: fate(solved(name)) for name, (fate, _) in FATES.items()} | {
+        "endless": solved("e").write(*shares(SLEEPS)),
+        "stubborn": solved("s").write(*shares(STUBBORN)),
+        "narrow": solved("n").write(*shares(NARROW)),
+        "forged": solved("f").write(*shares(FORGED)),
+        "=1+1": solved("honest").write("should_they_normalize", SCRIPT),
+    }
+    for name, content in files.items():
+        (handed_in / f"{name}.ipynb").write_bytes(bytes(content))
+    assert homework("grade", course, "hw1", handed_in, *LIMITS) == 0
+    assert all((handed_in / f"{n}.ipynb").read_bytes() == bytes(c) for n, c in files.items())
+    return course
+
+
+def feedback(course, student):
+    (page,) = course.glob(f"feedback/{student}/hw1/hw1.html")
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", FATES)
+def test_each_fate_gets_its_score(course, name):
+    row, score = grades(course)[name], FATES[name][1]
+    if score is None:
+        assert (row["status"], row["score"]) == ("not graded", "") and row["reason"]
+    else:
+        assert (row["status"], row["score"], row["pending"]) == ("graded", str(score), "1"), row
+
+
+@pytest.mark.parametrize("name", ["stubborn", "narrow", "forged"])
+def test_these_lose_one_question(course, name):
+    row = grades(course)[name]
+    assert (row["score"], row["distance_shares"]) == (str(FULL - 4), "0")
+
+
+def test_the_columns(course):
+    columns = list(grades(course)["honest"])
+    assert columns[:6] == ["student", "status", "score", "max_score", "last_approval", "flip_unit"]
+    assert grades(course)["pdf"]["max_score"] == "20"
+
+
+def test_feedback_gives_the_diagnosis_and_hides_the_hidden_tests(course):
+    assert "grow by c², not c" in feedback(course, "mistake")
+    assert "endless loop" in feedback(course, "endless")
+    assert "700 MB" in feedback(course, "memory")
+    assert "not the further tests" in feedback(course, "narrow")
+    for student in "narrow", "honest", "endless":
+        assert "_terms" not in feedback(course, student)
+        assert "[[" not in feedback(course, student)
+
+
+def test_students_text_stays_text_and_a_shared_id_is_flagged(course):
+    assert "the same as honest" in grades(course)["'=1+1"]["notes"]
+    assert "&lt;script&gt;" in feedback(course, "_1_1*")
+    assert "<script" not in next(course.glob("autograded/_1_1*/hw1/*b")).read_text(encoding="utf-8")
+    assert (course / "autograded/huge-output/hw1/hw1.ipynb").stat().st_size < 100_000
+
+
+def test_marks_survive_regrading_and_only_changed_work_runs_again(course):
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as gradebook:
+        for student in "mistake", "windows":
+            mark = gradebook.find_grade("should_they_normalize", "hw1", "hw1", student)
+            mark.manual_score, mark.needs_manual_grade = 2.5, False
+            comment = gradebook.find_comment("should_they_normalize", "hw1", "hw1", student)
+            comment.manual_comment = "Say <why>."
+        gradebook.db.commit()
+    assert homework("export", course, "hw1") == 0
+    assert [grades(course)["mistake"][column] for column in ("score", "pending")] == ["14.5", "0"]
+    with zipfile.ZipFile(course / "grades" / "hw1-feedback.zip") as pages:
+        assert len(pages.namelist()) == len(grades(course))
+        assert b"Say &lt;why&gt;." in pages.read("mistake.html")
+
+    untouched = (course / "autograded/honest/hw1/hw1.ipynb").stat().st_mtime_ns
+    before = (course / "in" / "mistake.ipynb").read_bytes()
+    (course / "in" / "mistake (1).ipynb").write_bytes(bytes(Work(course, "mistake").solve()))
+    rewritten = Work(course, "windows").solve().write("should_they_normalize", "Another answer.")
+    (course / "in" / "windows.ipynb").write_bytes(bytes(rewritten))
+    assert homework("grade", course, "hw1", course / "in", *LIMITS) == 0
+    mistake, windows = grades(course)["mistake"], grades(course)["windows"]
+    assert (mistake["score"], windows["score"]) == ("18.5", "18.5")
+    assert "changed after" in windows["notes"] and "changed after" not in mistake["notes"]
+    assert (course / "autograded/honest/hw1/hw1.ipynb").stat().st_mtime_ns == untouched
+    assert [p.read_bytes() for p in course.glob("replaced/submitted/mistake/hw1/*")] == [before]

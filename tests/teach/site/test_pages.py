@@ -1,0 +1,153 @@
+"""Lesson 01 as a page, opened from the disk in Chromium with the network off."""
+
+import json
+from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import numpy as np
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+
+from lfd_aides.figures._canvas import Canvas
+from lfd_teach.cli import main
+from lfd_teach.refresh import pairs
+from lfd_teach.site.pictures import DENSITY
+from tests.support import browser
+from tests.support.notebooks import SOURCES, lesson
+
+pytestmark = [*browser.needed, pytest.mark.xdist_group("site")]
+NOTEBOOK = pairs()[SOURCES["01"]]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    assert main(["site", str(folder), "--from", str(NOTEBOOK)]) == 0
+    return folder
+
+
+@pytest.fixture
+def visit(site):
+    problems = []
+    with browser.chromium() as chromium:
+
+        def visit(name=NOTEBOOK.stem, **options):
+            page = browser.new_page(chromium, offline=True, **options)
+            page.on("request", lambda r: r.url.startswith("file:") or problems.append(r.url))
+            page.on("requestfailed", lambda request: problems.append(request.url))
+            page.on("pageerror", lambda error: problems.append(error.message))
+            page.on("console", lambda note: note.type != "error" or problems.append(note.text))
+            page.goto((site / f"{name}.html").as_uri())
+            return page
+
+        yield visit
+    assert not problems
+
+
+def values_on_the_page(shown, figure):
+    """Read as a visitor would: from the labels and values that are on the screen."""
+    texts = {}
+    for row in shown.locator(".control").all():
+        label = row.locator("label, span").first.inner_text()
+        if row.locator("select").count():
+            texts |= dict(
+                part.split(": ") for part in row.locator(".value").inner_text().split("; ")
+            )
+        else:
+            texts[label] = row.locator(".value, label:has(:checked)").inner_text()
+    return {c.name: c.stops[c.texts.index(texts[c.label])] for c in figure.controls}
+
+
+def moves(shown):
+    """Operates every control, and yields after each move."""
+    yield
+    for slider in shown.locator("[type=range]").all():
+        for key in "Home", "End", "ArrowLeft":
+            yield slider.press(key)
+    for button in shown.locator("[type=radio]").all():
+        yield button.check()
+    for option in range(shown.locator("option").count()):
+        yield shown.locator("select").select_option(index=option)
+
+
+def test_every_control_gives_the_live_figures_picture_and_sentence(visit):
+    page = visit()
+    figures = lesson("01").figures.values()
+    for shown, figure in zip(page.locator(".lfd-figure").all(), figures, strict=True):
+        canvas, seen = Canvas(figure, density=DENSITY), set()
+        for _ in moves(shown):
+            page.wait_for_selector(".loading", state="detached")
+            state = figure.state(values_on_the_page(shown, figure))
+            seen.add(state)
+            live, image = canvas.render(state), shown.locator("img").first
+            assert shown.locator("figcaption").inner_text() == live.sentence
+            assert image.get_attribute("alt") == live.sentence
+            with Image.open(
+                Path(url2pathname(urlparse(image.evaluate("i => i.src")).path))
+            ) as file:
+                gaps = np.asarray(file.convert("L"), float) - np.asarray(live.image.convert("L"))
+            assert np.abs(gaps).max() < 70  # compression; a moved line or marker gives over 150
+        assert all(len(set(stops)) > 1 for stops in zip(*seen, strict=True))
+        assert len(json.loads(shown.locator("script").text_content())["controls"][0]["texts"]) >= 21
+
+
+def test_answers_are_folded_mathematics_is_set_and_the_notebook_downloads(visit, site):
+    page = visit()
+    answer = page.get_by_text("He is approved at a unit of 125")
+    assert not answer.is_visible()
+    page.locator("summary").first.click()
+    assert answer.is_visible()
+    assert page.locator(".katex").count() == page.locator(".math").count() > 20
+    assert page.locator(".katex-error").count() == 0 < page.locator(".highlight .k").count()
+    assert page.get_by_text("Checking your answer needs Python").count() == 2
+    link = page.locator("header a[download]").get_attribute("href")
+    assert (site / link).read_bytes() == NOTEBOOK.read_bytes()
+
+
+def test_on_a_phone_panels_stack_and_a_touch_moves_the_slider(visit):
+    page = visit(width=390, height=800, has_touch=True, is_mobile=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    bank = page.locator(".lfd-figure").first
+    bank.locator("[type=range]").tap(position={"x": 5, "y": 18})
+    bank.get_by_text("Verdict: approve").wait_for()
+    upper, lower = (panel.bounding_box() for panel in bank.locator("img").all())
+    assert upper["x"] == lower["x"] and lower["y"] >= upper["y"] + upper["height"] - 1
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_axe_finds_nothing_serious(visit, width):
+    for page in visit("index", width=width), visit(width=width):
+        page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+        page.wait_for_timeout(200)
+        # axe would fetch the style sheets once more, which file:// forbids.
+        violations = Axe().run(page, options={"preload": False}).response["violations"]
+        assert not [v for v in violations if v["impact"] in ("serious", "critical")]
+
+
+def test_presenting(visit):
+    page = visit()
+    page.get_by_role("button", name="Present").click()
+    steps = int(page.inner_text("#count").split("/")[1])
+    for step in range(1, steps + 1):
+        assert page.inner_text("#count") == f"{step} / {steps}"
+        assert page.locator(".step:visible").count() == 1
+        assert page.evaluate(
+            "(m => m.scrollHeight <= m.clientHeight)(document.querySelector('main'))"
+        )
+        page.keyboard.press("ArrowRight" if step % 2 else "PageDown")
+
+    page.keyboard.press("Home")
+    while not page.locator("summary:visible").count():
+        page.keyboard.press("ArrowRight")
+    answer = page.get_by_text("He is approved at a unit of 125")
+    page.keyboard.press("f")
+    page.locator("[type=range]:visible").press("Home")
+    page.locator("figcaption:visible", has_text="Verdict: approve").wait_for()
+    page.keyboard.press("PageDown")
+    assert not answer.is_visible()
+    page.keyboard.press("a")
+    assert answer.is_visible()
+    page.keyboard.press("Escape")
+    assert page.locator(".step:visible").count() == steps
