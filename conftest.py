@@ -1,8 +1,10 @@
+import gc
 import os
 
 # Tests run side by side, and the arrays are small: more threads would only fight each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # matplotlib makes so many objects that the collector never rests
 
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402

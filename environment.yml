@@ -19,8 +19,10 @@ dependencies:
   - threadpoolctl>=3.1
   - tqdm>=4.66
   # grading
+  - alembic>=1.7
   - nbgrader>=0.9.5,<0.10
   - psutil>=5.9
+  - sqlalchemy>=1.4
   # tests
   - hypothesis
   - jupytext>=1.16

@@ -10,11 +10,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import nbformat
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbgrader import utils
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import OverwriteCells
+from sqlalchemy import create_engine, inspect
 from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
@@ -70,6 +74,7 @@ class Assignment:
         return Path(self.course.format_path(folder, key, self.name), self.name + suffix)
 
     def gradebook(self) -> Gradebook:
+        _start_gradebook(self.course.db_url)
         return Gradebook(self.course.db_url, self.course.course_id)
 
     def resources(self, key: str = "") -> dict[str, dict[str, str]]:
@@ -89,6 +94,7 @@ class Assignment:
 
     def release(self, due: datetime | None = None) -> None:
         self._read(self.master)
+        _start_gradebook(self.course.db_url)
         log, complaints = logging.Logger("release", logging.ERROR), io.StringIO()
         log.addHandler(logging.StreamHandler(complaints))
         # nbgrader deletes its target first, so let it work on an empty one.
@@ -143,6 +149,18 @@ class Assignment:
             return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
         except (ValueError, AttributeError, nbformat.ValidationError) as error:
             raise Refusal(f"{path} is not a readable notebook: {error}") from None
+
+
+def _start_gradebook(url: str) -> None:
+    """Stamp a new gradebook with nbgrader's version.
+
+    nbgrader would ask the `alembic` program, which takes seconds and need not be on the PATH.
+    """
+    engine = create_engine(url)
+    with engine.begin() as connection:
+        if not inspect(connection).get_table_names():
+            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+    engine.dispose()
 
 
 def _tests(notebook: nbformat.NotebookNode) -> list[tuple[str, float, str]]:

@@ -9,7 +9,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 from lfd_aides._text import tick_text
 from lfd_aides._validation import Array, is_number
@@ -151,8 +150,11 @@ def _summary(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
     """The mean over the trials, and half of its 95% interval by Student's t."""
     values = np.asarray(values, dtype=float)
     trials = values if values.ndim > len(shape) else values[None]
-    N, mean = len(trials), trials.mean(axis=0)
-    doubt = stdtrit(N - 1, 0.975) * (trials - trials[0]).std(0, ddof=1) / N**0.5 if N > 1 else 0
+    N, mean, doubt = len(trials), trials.mean(axis=0), 0.0
+    if N > 1:
+        from scipy.special import stdtrit  # slow to load, and a figure with no band can do without
+
+        doubt = stdtrit(N - 1, 0.975) * (trials - trials[0]).std(axis=0, ddof=1) / np.sqrt(N)
     try:
         return np.array([np.broadcast_to(part, shape) for part in (mean, doubt)])
     except ValueError:

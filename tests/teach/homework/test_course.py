@@ -1,10 +1,13 @@
 """The instructor's commands, from an empty folder to nbgrader's own tools."""
 
 import os
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import nbformat
 import pytest
+from nbgrader.api import get_alembic_version
 
 from lfd_teach.homework import grade
 from tests.support.homework import FULL, MASTERS, Work, grades, hand_in, homework, new_course
@@ -40,6 +43,16 @@ def test_nothing_of_the_instructors_is_overwritten(course):
     assert homework("init", course, "--from", MASTERS) == homework("release", course, "hw1") == 0
     assert b"Due on Friday" in (course / "release/hw1/hw1.ipynb").read_bytes()
     assert [p.read_bytes() for p in course.glob("replaced/release/hw1/*")] == [b"my notes"]
+
+
+def test_a_new_gradebook_needs_no_program_on_the_path_and_has_nbgraders_version(tmp_path):
+    with pytest.MonkeyPatch.context() as inactive:
+        inactive.setenv("PATH", "")
+        course = new_course(tmp_path)
+    with closing(sqlite3.connect(course / "gradebook.db")) as database:
+        assert database.execute("SELECT * FROM alembic_version").fetchall() == [
+            (get_alembic_version(),)
+        ]
 
 
 def test_refusals_name_the_cure(course, capsys):
