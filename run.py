@@ -51,6 +51,7 @@ def main() -> int:
     if job == "setup":
         return 0
     if job == "test":
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start a hundred kernels
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments], cwd=ROOT)
     if job == "refresh":
         return subprocess.call([PYTHON, ROOT / "scripts" / "refresh_notebooks.py", *arguments])

@@ -13,8 +13,9 @@ import numpy as np
 import psutil
 
 from benchmarks.common import WATCH, header, machine, row, solved
-from benchmarks.sliders import PACE
 from tests.support import browser
+
+PACE = 250  # milliseconds between a picture and the next key press
 
 STUDENTS = [f"student{n}" for n in range(10)]
 

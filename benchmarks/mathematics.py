@@ -73,6 +73,14 @@ def report():
                 lambda A=A, b=b, k=k: KNeighborsClassifier(k).fit(A, b).predict(queries),
                 repeats=5,
             )
+    far = X.copy()
+    far[0, 0] = 1e9
+    compare(
+        "1-NN with one cell of 1e9, against ours without it",
+        lambda: NearestNeighbor().fit(far, y).predict(queries),
+        lambda: NearestNeighbor().fit(X, y).predict(queries),
+        repeats=5,
+    )
     Z, targets = rng.normal(size=(200, 5)), rng.normal(size=200)
     for name, slow in ("N² fits", leverage_by_definition), ("N fits", leverage_by_refitting):
         assert np.allclose(cleaning.leverage(Z, targets, 0.1), slow(Z, targets, 0.1))

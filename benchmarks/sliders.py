@@ -14,9 +14,8 @@ from lfd_teach.refresh import ROOT
 from tests.support import browser
 from tests.support.notebooks import lesson
 
-PACE = 250  # milliseconds between a picture and the next key press: four steps a second at most
+PACE = 60  # milliseconds between a picture and the next key press
 DRAG_SECONDS = 2
-READING = 3000  # milliseconds from a figure's appearance to the first drag
 
 
 @contextmanager
@@ -36,7 +35,7 @@ def running(number):
             yield page, time.perf_counter() - start
 
 
-def show(page, way, figure, steps, wait=400):
+def show(page, way, figure, steps):
     code = f"import sys; sys.path.append({str(ROOT)!r})\n"
     code += f"__import__('benchmarks.ways').ways.show({way!r}, {figure}, {steps})"
     page.evaluate(
@@ -49,35 +48,31 @@ def show(page, way, figure, steps, wait=400):
     box = page.locator(".measured")
     box.locator("img, canvas").first.wait_for(state="attached")
     box.evaluate("node => node.scrollIntoView({block: 'start'})")
-    page.wait_for_timeout(max(wait, 1500 if way == "ipympl" else 0))
+    page.wait_for_timeout(1500 if way == "ipympl" else 400)
     return box
 
 
 def step_times(page, ways, figure, steps):
-    """Milliseconds for each way. One that is named twice is timed twice, to even out drift."""
-    times = {way: [] for way in ways}
-    for way in ways:
-        box, rest = show(page, way, figure, steps), PACE if way in ("shipped", "floor") else 60
-        times[way] += box.evaluate("(root, [n, rest]) => timeSteps(root, n, rest)", [steps, rest])
-    # A median would jump by whole animation frames.
-    return [trim_mean(seen, 0.2) for seen in times.values()]
+    """Milliseconds for each way. Each starts from an empty cache, and visits no stop twice."""
+    step = "(root, [n, rest]) => timeSteps(root, n, rest)"
+    times = [show(page, way, figure, steps).evaluate(step, [steps, PACE]) for way in ways]
+    return [trim_mean(seen, 0.2) for seen in times]  # a median would jump by whole frames
 
 
 def every_figure(lessons, steps):
-    header("Figure", "`interact`", "Uncached", "Times faster", "Shipped", "Floor", "× floor")
+    header("Figure", "`interact`", "Ours", "Times faster", "Floor", "× floor")
     faster, over_floor, run_all = [], [], {}
     for number in lessons:
         figures = lesson(number).figures
         with running(number) as (page, run_all[number]):
             for n, (name, figure) in enumerate(figures.items()):
                 count = min(steps, len(figure.controls[0].stops) - 1)
-                # Uncached goes first, so that a figure's own stored mathematics cannot help it.
-                ways = "uncached", "shipped", "floor", "interact", "floor", "shipped"
-                uncached, shipped, floor, usual = step_times(page, ways, n, count)
-                faster.append(usual / uncached)
-                over_floor.append(shipped / floor)
-                row(f"{number} {name}", round(usual), round(uncached), f"{faster[-1]:.1f}",
-                    round(shipped), round(floor), f"{over_floor[-1]:.2f}")  # fmt: skip
+                # Ours goes first, so that a figure's own stored mathematics cannot help it.
+                ours, usual, floor = step_times(page, ["shipped", "interact", "floor"], n, count)
+                faster.append(usual / ours)
+                over_floor.append(ours / floor)
+                row(f"{number} {name}", round(usual), round(ours), f"{faster[-1]:.1f}",
+                    round(floor), f"{over_floor[-1]:.2f}")  # fmt: skip
     print(f"\nTimes faster: median {median(faster):.1f}, least {min(faster):.1f}.")
     print(f"Times the floor: median {median(over_floor):.2f}, most {max(over_floor):.2f}.")
     header("Lesson", *run_all)
@@ -98,14 +93,9 @@ def drag_rate(page, box):
 def income_drag():
     header("Income slider", "Step, ms", "Pictures a second", "After release, ms", "Blank frames")
     with running("01") as (page, _):
-        for way, pause in [
-            *((way, READING) for way in ("shipped", "uncached", "floor", "interact")),
-            ("shipped", 0),
-            ("ipympl", READING),
-        ]:
-            passes = [drag_rate(page, show(page, way, 0, 50, pause)) for _ in range(5)]
+        for way in "shipped", "floor", "interact", "ipympl":
+            passes = [drag_rate(page, show(page, way, 0, 50)) for _ in range(5)]
             rate, wait = map(median, zip(*passes, strict=True))
             blank, frames = browser.blank_frames(page, show(page, way, 0, 50))
             (step,) = step_times(page, [way], 0, 20)
-            name = way if pause else f"{way}, dragged at once"
-            row(name, round(step), f"{rate:.1f}", round(wait), f"{blank} of {frames}")
+            row(way, round(step), f"{rate:.1f}", round(wait), f"{blank} of {frames}")

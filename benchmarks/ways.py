@@ -1,38 +1,29 @@
 """Runs in the benchmark's kernel: one figure, drawn in each of the ways that are compared."""
 
-from unittest.mock import Mock
-
 import ipywidgets as widgets
 import matplotlib
 from IPython import get_ipython
 from IPython.display import display
-from lfd_aides.figures.ahead import DrawingAhead
 
-from lfd_aides.figures import layout, live, look
+from lfd_aides.figures import _layout, _live
 from lfd_aides.figures._canvas import Canvas
+from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.figures._pictures import DENSITY, Pictures
+from lfd_aides.figures._style import STYLE
 
 
 def show(way, number, steps):
-    figure = live._shown[number][2].figure
-    for _, _, shown in live._shown:  # so that no way pays for another's drawing ahead
-        live.ahead.forget(shown.figure)
+    figure = _live._shown[number][2].figure
     box = globals()[way](figure, steps)
     box.add_class("measured")
     display(box)
 
 
-def shipped(figure, steps, cached=True):
-    live.pictures = Pictures() if cached else Pictures(most_bytes=0)
-    live.ahead = DrawingAhead(live.pictures) if cached else Mock()
-    shown = live.Live(figure)
+def shipped(figure, steps):
+    _live.pictures = Pictures()
+    shown = figure.widget()
     shown.controls[0].index = 0
-    live.ahead.shown(figure)
-    return shown.box
-
-
-def uncached(figure, steps):
-    return shipped(figure, steps, cached=False)
+    return shown
 
 
 def floor(figure, steps):
@@ -50,9 +41,9 @@ def interact(figure, steps):
     get_ipython().run_line_magic("config", "InlineBackend.print_figure_kwargs = {}")  # no cropping
 
     def draw(stop):
-        with matplotlib.rc_context(look.STYLE):
+        with matplotlib.rc_context(STYLE):
             sheet = plt.figure(figsize=[side / 100 for side in figure.size], dpi=100 * DENSITY)
-            axes = layout.arrange(sheet, figure.panels)
+            axes = _layout.arrange(sheet, fitted_panels(figure))
             print(figure.draw(*axes, **figure.values(_state(figure, stop))))
             plt.show()
 
@@ -63,10 +54,10 @@ def ipympl(figure, steps):
     import matplotlib.pyplot as plt
 
     get_ipython().run_line_magic("matplotlib", "widget")
-    matplotlib.rcParams.update(look.STYLE)
+    matplotlib.rcParams.update(STYLE)
     with plt.ioff():
         sheet = plt.figure(figsize=[side / 100 for side in figure.size], dpi=100 * DENSITY)
-    axes, slider = layout.arrange(sheet, figure.panels), _slider(figure)
+    axes, slider = _layout.arrange(sheet, fitted_panels(figure)), _slider(figure)
     fixed = {artist for ax in axes for artist in ax.get_children()}
 
     def draw(_=None):

@@ -64,8 +64,9 @@ class Canvas:
             self.sheet = matplotlib.figure.Figure((width / 100, height / 100), dpi=100 * density)
             self._agg = _SharedPixels(self.sheet)
             self.axes = _layout.arrange(self.sheet, fitted_panels(figure))
-            self._agg.draw()
-            self._background = self._agg.copy_from_bbox(self.sheet.bbox)
+            for ax in self.axes:
+                ax.apply_aspect()
+        self._background: Any = None
         self._fixed = {artist for ax in self.axes for artist in ax.get_children()}
         self._settings = list(map(_settings, self.axes))
 
@@ -76,6 +77,10 @@ class Canvas:
     @contextmanager
     def painted(self, state: State) -> Iterator[Frame]:
         """A frame that borrows the canvas's pixels, and so is good only inside the block."""
+        if self._background is None:
+            with styled():
+                self._agg.draw()
+                self._background = self._agg.copy_from_bbox(self.sheet.bbox)
         with self.drawn(state) as (sentence, artists):
             self._agg.restore_region(self._background)
             renderer = self._agg.get_renderer()

@@ -22,7 +22,7 @@ MARKERS = ("o", "X", "^", "s", "D", "v", "P", "<", ">", "p")
 PAINTING = threading.RLock()
 
 _NOT_STYLE = {"backend", "interactive"}
-_STYLE: dict[Any, Any] = {
+STYLE: dict[Any, Any] = {
     key: matplotlib.rcParamsDefault[key] for key in matplotlib.rcParamsDefault.keys() - _NOT_STYLE
 } | {
     "axes.spines.top": False,
@@ -53,5 +53,5 @@ def styled() -> Iterator[None]:
     """Compared afresh each time, since the user can choose a style at any moment."""
     with PAINTING:
         theirs = matplotlib.rcParams
-        with matplotlib.rc_context({k: ours for k, ours in _STYLE.items() if theirs[k] != ours}):
+        with matplotlib.rc_context({k: ours for k, ours in STYLE.items() if theirs[k] != ours}):
             yield

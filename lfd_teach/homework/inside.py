@@ -1,5 +1,6 @@
 """Runs inside a grading kernel, before any of the student's code."""
 
+import gc
 import sys
 from typing import Any
 
@@ -12,6 +13,7 @@ _MOST_PRINTED = 20_000  # characters from one cell
 
 def prepare(student_id: str) -> None:
     shell = get_ipython()
+    gc.set_threshold(50_000)  # a short life, spent mostly on imports that leave no garbage
     seeding.seed = 0  # the same file must get the same grade twice
     # IPython's own exit ends the kernel a moment later, during some innocent cell.
     shell.user_ns.update(exit=sys.exit, quit=sys.exit)
