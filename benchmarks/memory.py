@@ -6,12 +6,14 @@ import psutil
 from jupyter_client.manager import start_new_kernel
 
 from benchmarks.common import header, row, solved
+from lfd_teach.refresh import shows_a_figure
 
 MOVES = """
 def _move(count, rng=__import__("random").Random({seed})):
-    shown = __import__("sys").modules["lfd_aides.figures._live"]._shown
+    shown = __import__("sys").modules["lfd_aides.figures._showing"].shown
+    lives = [entry.live for entry in shown if entry.live]
     for _ in range(count // 50):
-        controls = rng.choice(shown)[2].controls
+        controls = rng.choice(lives).controls
         for control in rng.choices(controls, k=50):
             stops = len(control.options)
             control.index = (control.index + rng.randrange(1, stops)) % stops
@@ -37,7 +39,7 @@ def measure(number):
     try:
         cells = [cell for cell in solved(number).cells if cell.cell_type == "code"]
         sizes = [max(run(cell.source, cell.id) for cell in cells)]
-        figures = [cell for cell in cells if cell.source.splitlines()[-1].startswith("explore.")]
+        figures = [cell for cell in cells if shows_a_figure(cell.source)]
         for seed in range(3):
             for _ in range(10):
                 run(figures[0].source, figures[0].id)

@@ -5,7 +5,7 @@ import matplotlib
 from IPython import get_ipython
 from IPython.display import display
 
-from lfd_aides.figures import _layout, _live
+from lfd_aides.figures import _layout, _live, _showing
 from lfd_aides.figures._canvas import Canvas
 from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.figures._pictures import DENSITY, Pictures
@@ -13,7 +13,7 @@ from lfd_aides.figures._style import STYLE
 
 
 def show(way, number, steps):
-    figure = _live._shown[number][2].figure
+    figure = [shown.subject for shown in _showing.shown if shown.live][number]
     box = globals()[way](figure, steps)
     box.add_class("measured")
     display(box)
@@ -21,7 +21,7 @@ def show(way, number, steps):
 
 def shipped(figure, steps):
     _live.pictures = Pictures()
-    shown = figure.widget()
+    shown = _live.Live(figure)
     shown.controls[0].index = 0
     return shown
 

@@ -2,10 +2,12 @@
 
 import html
 import math
+import re
 from collections.abc import Iterable
 
 import numpy as np
 
+SUBSCRIPT = re.compile(r"\b(E)_(in|out|cv|test|val|hint|aug)\b")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -50,7 +52,7 @@ def named(names: Iterable[object], most: int = 5) -> str:
 
 def as_html(text: str) -> str:
     # The span stops Jupyter from reading two dollar signs as a formula.
-    return html.escape(text).replace("$", "<span>$</span>")
+    return SUBSCRIPT.sub(r"\1<sub>\2</sub>", html.escape(text).replace("$", "<span>$</span>"))
 
 
 def controls_note(controls: str) -> str:

@@ -28,10 +28,11 @@ class OwnKernel(AsyncKernelManager):
 
 
 def figures_shown_by(function: str) -> str:
-    """Code that makes a kernel pass each figure to `function` in place of building widgets."""
-    return (
+    """Code that makes a kernel pass each figure and question to `function`, and build no widget."""
+    return "\n".join(
         "get_ipython().display_formatter.ipython_display_formatter.for_type("
-        f"__import__('lfd_aides.figures').figures.Figure, {function})"
+        f"__import__('lfd_aides.figures').figures.{kind}, {function})"
+        for kind in ("Figure", "Question")
     )
 
 

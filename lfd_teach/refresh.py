@@ -58,14 +58,19 @@ def read_source(source: Path) -> nbformat.NotebookNode:
 
 
 def slide_type(cells: list[nbformat.NotebookNode], number: int) -> str:
-    """A heading opens a slide, other text or a figure opens a step, and code joins its text."""
+    """A heading opens a slide, other text, a figure or a question a step; code joins its text."""
     cell = cells[number]
     if cell.cell_type == "markdown":
         return "slide" if cell.source.startswith("#") else "subslide"
-    last_line = cell.source.splitlines()[-1]
-    shows_a_result = "print(" in cell.source or re.match(r"\w(?!.* = )", last_line)
-    gives_the_answer_away = shows_a_result and "**Predict" in cells[number - 1].source
-    return "subslide" if last_line.startswith("explore.") or gives_the_answer_away else "-"
+    return "subslide" if _last_statement(cell.source).startswith("explore.") else "-"
+
+
+def shows_a_figure(code: str) -> bool:
+    return bool(re.match(r"explore\.\w+\(", _last_statement(code)))
+
+
+def _last_statement(code: str) -> str:
+    return ["", *re.findall(r"^\w.*", code, re.M)][-1]
 
 
 def contents(notebook: nbformat.NotebookNode) -> list[Any]:

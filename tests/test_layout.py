@@ -70,7 +70,7 @@ def test_a_private_name_stays_in_its_folder_and_those_inside_it():
 def test_lessons_use_only_the_public_kits_and_mathematics():
     used = [(module, name) for module, name in OURS if module.startswith("lfd_aides.explore")]
     kit = {name.split(".", 2)[2] for _, name in used if name.startswith("lfd_aides.figures")}
-    assert {"Figure", "look"} <= kit <= {"Figure", "Panel", "Slider", "Choice", "look", "sweep"}
+    assert {"Figure", "look"} <= kit <= set(importlib.import_module("lfd_aides.figures").__all__)
     for module, name in used:
         if name.split(".")[1] in ["checks", *MATHEMATICS]:
             assert name.rpartition(".")[2] in importlib.import_module(home(name)).__all__, module

@@ -22,6 +22,7 @@ from lfd_aides._text import as_html
 from lfd_aides.checks import seeding
 
 Shape = tuple[int, ...]
+_NEARLY = "Look for a small constant that you add, or for rounding."
 
 
 class CheckFailed(AssertionError):
@@ -150,6 +151,13 @@ def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
     a, b = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
     size = max(np.abs(a).max(initial=0), np.abs(b).max(initial=0), 1e-3)
     return a.shape == b.shape and bool(np.all(np.abs(a - b) <= tolerance * size))
+
+
+def refuse_near_miss(result: Any, expected: Any, advice: str = _NEARLY) -> None:
+    """For an answer that failed and fits no named mistake: if it is within 2%, say so."""
+    if close(result, expected, 0.02):
+        gap = np.abs(np.subtract(result, expected)).max()
+        raise Mistake("nearly_right", f"Nearly right: it is off by at most {gap:.1g}. {advice}")
 
 
 def require_attempt(answer: Any) -> None:

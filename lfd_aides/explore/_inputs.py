@@ -1,14 +1,38 @@
 """The data that figures of several lessons take. Each is copied, so no later cell can change it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lfd_aides._text import some
 from lfd_aides._validation import Array, as_labels, as_matrix
 
 
 def labelled(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     X = as_matrix(X)
     return X.copy(), as_labels(y, len(X)).copy()
+
+
+def column_names(X: ArrayLike, names: Sequence[str] | None = None) -> list[str]:
+    """Those given, or else a data frame's own, or else x₁, x₂ and so on."""
+    d = np.shape(X)[1]
+    found = getattr(X, "columns", None) if names is None else names
+    if found is None:
+        return [
+            f"x{n}".translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")) for n in range(1, d + 1)
+        ]
+    if isinstance(found, str) or len(found) != d:
+        raise ValueError(f"X has {d} columns. Give a list with a name for each.")
+    return list(map(str, found))
+
+
+def two_classes(y: Array) -> tuple[Array, list[str]]:
+    """Labels of any kind as +1 and −1, and the names of those two. The greater label is +1."""
+    labels = np.unique(y)[::-1].tolist()
+    if len(labels) != 2:
+        raise ValueError(f"This figure needs two classes, and y has {len(labels)}: {some(labels)}.")
+    return np.where(y == labels[0], 1, -1), list(map(str, labels))
 
 
 def digit_rows(X: ArrayLike, fewest: int) -> Array:

@@ -3,7 +3,7 @@
 from lfd_aides.figures import look
 from lfd_aides.figures._controls import Choice, Slider
 from lfd_aides.figures._description import Panel
-from lfd_aides.figures._figure import Figure
+from lfd_aides.figures._figure import Figure, Question
 from lfd_aides.figures._sweep import sweep
 
-__all__ = ["Choice", "Figure", "Panel", "Slider", "look", "sweep"]
+__all__ = ["Choice", "Figure", "Panel", "Question", "Slider", "look", "sweep"]

@@ -17,7 +17,7 @@ from lfd_aides._errors import Mistake
 from lfd_aides.figures import _layout
 from lfd_aides.figures._description import Description, State
 from lfd_aides.figures._limits import fitted_panels
-from lfd_aides.figures._style import styled
+from lfd_aides.figures._style import styled, typeset
 
 _ENCODINGS: dict[str, dict[str, Any]] = {
     # Five times quicker than PNG. With colors at full resolution, thin lines stay clean.
@@ -97,7 +97,9 @@ class Canvas:
         with styled():
             try:
                 sentence = self._draw(state)
-                yield sentence, [artist for ax in self.axes for artist in self._added(ax)]
+                artists = [artist for ax in self.axes for artist in self._added(ax)]
+                typeset(artists)
+                yield sentence, artists
             finally:
                 for ax in self.axes:
                     for artist in self._added(ax):

@@ -54,6 +54,11 @@ class Control:
                 return index
         raise ValueError(f"{self.name} has no stop at {value!r}. Its stops are {self.stops}.")
 
+    def nearest(self, value: Any) -> Any:
+        if all(isinstance(number, Real) for number in (value, *self.stops)):
+            return min(self.stops, key=lambda stop: abs(stop - value))
+        return value
+
 
 class Slider(Control):
     """Stops that have an order."""

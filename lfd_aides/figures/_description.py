@@ -8,7 +8,8 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from lfd_aides.figures._controls import Control
+from lfd_aides.figures._controls import Control, Slider
+from lfd_aides.figures._question import Prediction
 
 State = tuple[int, ...]  # the index of each control's stop
 Limits = tuple[float, float]
@@ -52,6 +53,7 @@ class Description:
     panels: Sequence[Panel]
     draw: Callable[..., str]
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    question: Prediction | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.panels, Sequence) or not self.panels:
@@ -59,6 +61,11 @@ class Description:
         require_call(self.draw, ["ax"] * len(self.panels), self.controls)
         for values in self.presets.values():
             self.state(values)
+        if self.question and self.settled_state == self.state():
+            raise ValueError(
+                "The figure opens at the setting that answers the question. Give the question a "
+                "`settled_at` that the student must drag to, or open the figure elsewhere."
+            )
 
     @property
     def size(self) -> tuple[int, int]:
@@ -72,6 +79,22 @@ class Description:
         for name in values.keys() - names:
             raise ValueError(f"This figure has no control {name!r}. It has {names}.")
         return tuple(c.index(values.get(c.name, c.default)) for c in self.controls)
+
+    @property
+    def settled_state(self) -> State:
+        """Where the question is answered. Other data can bring other stops, so the nearest."""
+        wanted = self.question.settled_at if self.question else {}
+        nearest = {c.name: c.nearest(wanted[c.name]) for c in self.controls if c.name in wanted}
+        return self.state({**wanted, **nearest})
+
+    def settles(self, state: State) -> bool:
+        """Whether each control that must move is there. A quick drag may carry a slider past."""
+        places = zip(self.controls, self.state(), self.settled_state, state, strict=True)
+        return all(
+            now == goal or (isinstance(control, Slider) and (now - goal) * (goal - start) > 0)
+            for control, start, goal, now in places
+            if goal != start
+        )
 
     def values(self, state: State) -> dict[str, Any]:
         return {c.name: c.stops[index] for c, index in zip(self.controls, state, strict=True)}

@@ -1,6 +1,7 @@
-"""A description, and each way of showing it."""
+"""A figure and a question, and each way of showing them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,32 @@ from typing import Any
 from lfd_aides.figures._canvas import Frame
 from lfd_aides.figures._description import Description
 from lfd_aides.figures._pictures import pictures
+from lfd_aides.figures._question import Prediction
 from lfd_aides.figures._saving import save
+
+
+class Question(Prediction):
+    """A prediction to commit to, with two to four lettered answers.
+
+    Each of `answers` is a pair of plain texts: the answer, and why it is right or why it tempts.
+    `right` is a letter. `settled_at` gives the values of a figure's controls that show the result.
+
+    End a cell with `figure.ask(question)`, or with a question that needs no figure.
+    """
+
+    def still(self) -> None:
+        """Show the question with its answer folded, for a notebook that is read and not run."""
+        from lfd_aides.figures._stored import show_question
+
+        show_question(self)
+
+    def __repr__(self) -> str:
+        return f"<question: {self.text}>"
+
+    def _ipython_display_(self) -> None:
+        from lfd_aides.figures._showing import show
+
+        show(self)
 
 
 class Figure(Description):
@@ -23,6 +49,10 @@ class Figure(Description):
 
     End a cell with a figure to show it.
     """
+
+    def ask(self, question: Question) -> "Figure":
+        """The same figure under a question. The verdict comes once the student has dragged."""
+        return replace(self, question=question)
 
     def render(
         self,
@@ -39,20 +69,21 @@ class Figure(Description):
 
     def widget(self) -> Any:
         """The live figure, to put among other ipywidgets. Its `close()` frees all that it holds."""
+        from lfd_aides.figures._asking import Asking
         from lfd_aides.figures._live import Live
 
-        return Live(self)
+        return Asking(self.question, Live(self)) if self.question else Live(self)
 
     def still(self) -> None:
         """Show the opening picture and its sentence, for a notebook that is read and not run."""
-        from lfd_aides.figures._stored import show
+        from lfd_aides.figures._stored import show_figure
 
-        show(self, self.render(density=1.5))
+        show_figure(self)
 
     def __repr__(self) -> str:
         return f"<figure: {self.title}>"
 
     def _ipython_display_(self) -> None:
-        from lfd_aides.figures._live import show
+        from lfd_aides.figures._showing import show
 
         show(self)

@@ -14,6 +14,7 @@ from matplotlib.transforms import Bbox
 
 from lfd_aides._text import tick_text
 from lfd_aides.figures._description import Panel, Ticks
+from lfd_aides.figures._style import typeset
 
 # In CSS pixels, of which there are 100 to the inch.
 _TITLE, _READOUT, _GAP, _RIGHT = 28, 20, 6, 20
@@ -58,6 +59,7 @@ def arrange(sheet: Sheet, panels: Sequence[Panel]) -> list[Axes]:
         # Above the middle of the axes, unless that would push a long title out of its slot.
         title = sheet.text(0, (slot.y1 - _GAP) / height, panel.title, va="top", ha="center")
         title.set(fontsize="large", fontweight="bold")
+        typeset([title])
         half = title.get_window_extent().width / density / 2
         title.set_x(min((box.x0 + box.x1) / 2, slot.x1 - 2 - half) / width)
     return axes
@@ -77,6 +79,7 @@ def _axes(sheet: Sheet, panel: Panel) -> Axes:
         for artist in set(ax.get_children()) - blank:  # under all else, in a saved file too
             artist.set_zorder(artist.get_zorder() - _DEPTH)
     ax.set(xlim=panel.xlim, ylim=panel.ylim)
+    typeset([ax.xaxis.label, ax.yaxis.label, *ax.texts])
     return ax
 
 
@@ -103,6 +106,7 @@ def _legend(sheet: Sheet, panel: Panel, slot: Bbox) -> Legend | None:
         legend = sheet.legend(
             handles=by_column, ncols=columns, loc="lower center", bbox_to_anchor=anchor
         )
+        typeset(legend.texts)
         if columns == 1 or legend.get_window_extent().width * 100 / sheet.dpi < slot.width - _GAP:
             return legend
         legend.remove()

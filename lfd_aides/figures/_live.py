@@ -7,16 +7,11 @@ message until then and keeps only the newest, so no backlog builds up during a d
 from typing import Any
 
 import ipywidgets as widgets
-from IPython import get_ipython
-from IPython.display import display
 
 from lfd_aides._text import as_html
 from lfd_aides.figures._controls import Choice, Control
 from lfd_aides.figures._description import Description, State
 from lfd_aides.figures._pictures import pictures
-from lfd_aides.figures._stored import still
-
-_MOST_LIVE = 60  # for front ends that do not say which cell is running
 
 # Notebook 7 takes the arrow keys for its own shortcuts before a focused slider sees them.
 _KEYS = """window.lfdKeys ??= !window.addEventListener('keydown', (event) => {
@@ -36,7 +31,27 @@ _CSS = """
 """
 
 
-class Live(widgets.VBox):
+class Box(widgets.VBox):
+    """Closing it closes all that is inside."""
+
+    def __init__(self, children: list[Any]) -> None:
+        super().__init__(children, layout={"max_width": "904px"})
+
+    def close(self) -> None:
+        if self.comm is not None:  # ipywidgets closes a widget again as it is collected
+            _close_parts(self)
+            super().close()
+
+
+def _close_parts(widget: Any) -> None:
+    for part in *getattr(widget, "children", ()), widget.layout, getattr(widget, "style", None):
+        if isinstance(part, widgets.DOMWidget) and not isinstance(part, Box):
+            _close_parts(part)
+        if part is not None:
+            part.close()
+
+
+class Live(Box):
     def __init__(self, figure: Description) -> None:
         self.figure = figure
         width, height = figure.size
@@ -50,7 +65,7 @@ class Live(widgets.VBox):
         self.sentence = widgets.HTML(layout={"min_height": "62px"})
         row = widgets.HBox(self.controls, layout={"flex_flow": "row wrap"})
         style = widgets.HTML(f'<style onload="{_KEYS}">{_CSS}</style>', layout={"display": "none"})
-        super().__init__([style, row, self.image, self.sentence], layout={"max_width": "904px"})
+        super().__init__([style, row, self.image, self.sentence])
         self.add_class("lfd-figure")
 
         self.text = ""
@@ -62,17 +77,15 @@ class Live(widgets.VBox):
     def state(self) -> State:
         return tuple(widget.index for widget in self.controls)
 
+    def move_to(self, state: State) -> None:
+        for widget, index in zip(self.controls, state, strict=True):
+            widget.index = index
+
     def close(self) -> None:
-        if self.comm is None:  # ipywidgets closes a widget again as it is collected
-            return
-        pictures.forget(self.figure)
-        for widget in (*self.controls, *self.children):
-            for part in (widget.layout, getattr(widget, "style", None), widget):
-                if part is not None:
-                    part.close()
-        self.image.value = b""
-        self.layout.close()
-        super().close()
+        if self.comm is not None:
+            pictures.forget(self.figure)
+            super().close()
+            self.image.value = b""
 
     def _refresh(self) -> None:
         try:
@@ -94,43 +107,3 @@ def _widget(control: Control) -> Any:
         style={"description_width": "initial"},
         layout={"flex": "1 1 420px", "width": "auto", "margin": "2px 12px 2px 2px"},
     )
-
-
-_shown: list[tuple[str | None, str | None, Live]] = []  # cell, run, and what that run showed
-
-
-def show(figure: Description) -> None:
-    _close_replaced(*(place := _running_cell()), figure)
-    live = Live(figure)
-    _shown.append((*place, live))
-    # A saved copy of the notebook keeps the picture, for viewers that cannot show widgets.
-    output = still(figure, bytes(live.image.value), "jpeg", live.text)
-    view = {"version_major": 2, "version_minor": 0, "model_id": live.model_id}
-    output["data"]["application/vnd.jupyter.widget-view+json"] = view
-    display(output["data"], metadata=output["metadata"], raw=True)
-
-
-def _running_cell() -> tuple[str | None, str | None]:
-    request = getattr(get_ipython(), "parent_header", None) or {}
-    return request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")
-
-
-def _close_replaced(cell: str | None, run: str | None, new: Description) -> None:
-    """Widgets live until they are closed, even once a rerun has cleared them from the page."""
-    for entry in list(_shown):
-        old_cell, old_run, live = entry
-        if (cell and cell == old_cell and run != old_run) or len(_shown) >= _MOST_LIVE:
-            _shown.remove(entry)
-            live.close()
-            if live.figure is not new:
-                _drop_from_history(live.figure)
-
-
-def _drop_from_history(figure: Description) -> None:
-    """IPython's `Out` would keep each replaced figure, and all of its data, for good."""
-    shell = get_ipython()
-    history = shell.user_ns.get("_oh", {}) if shell else {}
-    for number in [number for number, result in history.items() if result is figure]:
-        del history[number]
-        shell.user_ns.pop(f"_{number}", None)
-        shell.user_ns_hidden.pop(f"_{number}", None)

@@ -1,13 +1,17 @@
-"""The picture that a notebook keeps of a figure, for readers with no kernel."""
+"""What a notebook keeps of a figure and its question, for readers with no kernel."""
 
 import base64
+import html
 from typing import Any
 
 from IPython.display import display
 
 from lfd_aides._text import as_html, controls_note
-from lfd_aides.figures._canvas import Frame
 from lfd_aides.figures._description import Description
+from lfd_aides.figures._pictures import pictures
+from lfd_aides.figures._question import Prediction
+
+_DENSITY = 1.5
 
 
 def still(figure: Description, picture: bytes, format: str, sentence: str) -> dict[str, Any]:
@@ -19,10 +23,44 @@ def still(figure: Description, picture: bytes, format: str, sentence: str) -> di
     }
 
 
-def show(figure: Description, frame: Frame) -> None:
-    output = still(figure, frame.encode("png"), "png", frame.sentence)
+def image(figure: Description, picture: bytes, format: str, sentence: str) -> str:
+    """The same as HTML."""
+    source = f"data:image/{format};base64,{base64.b64encode(picture).decode('ascii')}"
+    alt = html.escape(f"{figure.title}. {sentence}")
+    return f'<img src="{source}" width="{figure.size[0]}" alt="{alt}">'
+
+
+def asked(question: Prediction) -> str:
+    answers = (f"<b>{letter}.</b> {answer}" for letter, answer in question.options.items())
+    return f"{question.prompt}<p>{'<br>'.join(answers)}</p>"
+
+
+def show_question(question: Prediction) -> None:
+    _display(asked(question) + _folded(question.verdict()), question.text)
+
+
+def show_figure(figure: Description) -> None:
+    """The question, the opening picture, and under a fold the picture that settles it."""
+    if figure.question:
+        _display(asked(figure.question), figure.question.text)
+    opening = pictures.frame(figure, figure.state(), figure.size, _DENSITY)
+    output = still(figure, opening.encode("png"), "png", opening.sentence)
     display(output["data"], metadata=output["metadata"], raw=True)
-    caption = f"<p>{as_html(frame.sentence)}</p>"
+    caption = f"<p>{as_html(opening.sentence)}</p>"
     if figure.controls:
         caption += controls_note("; ".join(control.label for control in figure.controls))
-    display({"text/html": caption, "text/plain": frame.sentence}, raw=True)
+    if figure.question:
+        result = pictures.frame(figure, figure.settled_state, figure.size, 1)
+        caption += _folded(
+            image(figure, result.encode("png"), "png", result.sentence)
+            + f"<p>{as_html(result.sentence)}</p>{figure.question.verdict()}"
+        )
+    _display(caption, opening.sentence)
+
+
+def _folded(result: str) -> str:
+    return f"<details><summary>Show the answer</summary>{result}</details>"
+
+
+def _display(page: str, text: str) -> None:
+    display({"text/html": page, "text/plain": text}, raw=True)

@@ -1,12 +1,16 @@
 """The palette, and matplotlib's settings for every figure, whatever the user's own may be."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
+
+from lfd_aides._text import SUBSCRIPT
 
 # Okabe and Ito's colorblind-safe palette.
 BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
@@ -55,3 +59,11 @@ def styled() -> Iterator[None]:
         theirs = matplotlib.rcParams
         with matplotlib.rc_context({k: ours for k, ours in STYLE.items() if theirs[k] != ours}):
             yield
+
+
+def typeset(artists: Iterable[Artist]) -> None:
+    """Give E_out and its kin a true subscript. That is slow, so all other text is left plain."""
+    for text in (artist for artist in artists if isinstance(artist, Text)):
+        if SUBSCRIPT.search(plain := text.get_text()):
+            text.set_text(SUBSCRIPT.sub(r"$\\mathregular{\1_{\2}}$", plain.replace("$", r"\$")))
+            text.set_parse_math(True)

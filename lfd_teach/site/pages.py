@@ -11,7 +11,7 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 
 from lfd_teach.site.lessons import Lesson
-from lfd_teach.site.pictures import FIGURE
+from lfd_teach.site.pictures import FIGURE, QUESTION
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -51,7 +51,7 @@ def _render(template: str, lesson: Lesson, lessons: list[Lesson], **values: Any)
         extra_template_paths=[str(_TEMPLATES)],
         filters={"prose": prose, "figure_of": _figure_of},
     )
-    values |= {"lesson": lesson, "lessons": lessons, "FIGURE": FIGURE}
+    values |= {"lesson": lesson, "lessons": lessons, "FIGURE": FIGURE, "QUESTION": QUESTION}
     exporter.environment.globals.update(values)
     return exporter.from_notebook_node(nbformat.v4.new_notebook())[0]
 
@@ -69,6 +69,14 @@ def _steps(cells: list[NotebookNode]) -> list[list[NotebookNode]]:
         kind = cell.metadata.get("slideshow", {}).get("slide_type") or unmarked
         if not steps or kind in ("slide", "subslide", "fragment"):
             steps.append([])
+        outputs = cell.get("outputs", [])
+        asked = [output for output in outputs if QUESTION in output.get("data", {})]
+        if len(asked) == 1 and _figure_of(
+            cell
+        ):  # a screen for the question, and one for its figure
+            steps[-1].append(nbformat.from_dict(cell | {"source": "", "outputs": asked}))
+            steps.append([])
+            cell = nbformat.from_dict(cell | {"outputs": [o for o in outputs if o not in asked]})
         steps[-1].append(cell)
     return steps
 

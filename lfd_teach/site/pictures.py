@@ -4,14 +4,28 @@ from pathlib import Path
 
 from IPython.display import display
 
-from lfd_aides.figures import Figure
+from lfd_aides.figures import Figure, Question
 from lfd_teach.site.plan import describe, plan, states
 
 FIGURE = "application/vnd.lfd-aides.figure+json"
+QUESTION = "application/vnd.lfd-aides.question+json"
 DENSITY = 1.5
 
 
-def publish(figure: Figure, folder: str) -> None:
+def publish(shown: Figure | Question, folder: str) -> None:
+    if question := shown.question if isinstance(shown, Figure) else shown:
+        description = {
+            "prompt": question.prompt,
+            "options": question.options,
+            "reminders": {letter: question.reminder(letter) for letter in question.options},
+            "verdicts": {letter: question.verdict(letter) for letter in ["", *question.options]},
+        }
+        display({QUESTION: description}, raw=True)
+    if isinstance(shown, Figure):
+        _publish_figure(shown, folder)
+
+
+def _publish_figure(figure: Figure, folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     own = Path(folder, str(len(list(Path(folder).iterdir())) + 1))
     own.mkdir()
@@ -28,6 +42,9 @@ def publish(figure: Figure, folder: str) -> None:
         "panels": len(figure.panels),
         "default": kept.index(figure.state()),
         "sentences": sentences,
+        "asked": bool(figure.question),
+        "settled": kept.index(figure.settled_state),
+        "settling": [number for number, state in enumerate(kept) if figure.settles(state)],
         "controls": [
             {
                 "kind": control.kind,

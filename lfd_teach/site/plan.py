@@ -25,7 +25,7 @@ class PageControl:
 def plan(figure: Figure) -> list[PageControl]:
     if not figure.controls:
         return []
-    named = [figure.state(), *map(figure.state, figure.presets.values())]
+    named = [figure.state(), figure.settled_state, *map(figure.state, figure.presets.values())]
     counts = [len(control.stops) for control in figure.controls]
     kept = [{0, count - 1, *(state[n] for state in named)} for n, count in enumerate(counts)]
     while len(kept[0]) < min(MAIN_STOPS, counts[0]):

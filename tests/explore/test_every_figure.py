@@ -58,6 +58,7 @@ def test_every_stop_draws_and_every_control_changes_the_plotted_data(number):
 
 def test_corners_have_a_sentence_and_legible_text(number):
     for name, figure in lesson(number).figures.items():
+        canvas(figure).render(figure.state())  # which places the fixed text
         sheet = canvas(figure).sheet
         slots = [slot.padded(1) for slot in _layout.slots(sheet, len(figure.panels))]
         fixed = [*sheet.texts, *(text for legend in sheet.legends for text in legend.texts)]

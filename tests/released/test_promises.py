@@ -10,6 +10,7 @@ import pytest
 
 from lfd_teach import lab
 from lfd_teach.cli import main
+from lfd_teach.refresh import shows_a_figure
 from tests.released.homework import version
 from tests.support.homework import Work, grades, homework
 from tests.support.notebooks import HOMEWORKS, each_lesson, run, says
@@ -41,7 +42,7 @@ def test_the_first_release_is_pinned():
 def test_a_released_notebook_runs(release, number):
     code = released_code(release, number)
     notebook = run(code)  # shared with the lesson's own tests, while its code is unchanged
-    shown = sum(source.splitlines()[-1].startswith("explore.") for source, _ in code)
+    shown = sum(shows_a_figure(source) for source, _ in code)
     assert len(notebook.figures) == shown
     assert not [name for name, figure in notebook.figures.items() if "waiting" in says(figure)]
     assert all(solved and not blank for blank, solved in notebook.exercises)

@@ -139,7 +139,7 @@ def run_all(page, address=None):
     page.wait_for_function(
         f"""document.querySelectorAll('.lfd-figure img').length
             === {NOTEBOOK}.content.model.toJSON().cells.flatMap(cell => cell.outputs || [])
-            .filter(output => output.data?.['application/vnd.jupyter.widget-view+json']
+            .filter(output => output.data?.['text/html']?.includes('lfd-stand-in')
                 && output.data['image/jpeg']).length"""
     )
     return page.locator(".lfd-figure")

@@ -5,6 +5,7 @@ import inspect
 from dataclasses import dataclass, field
 
 import numpy as np
+import pytest
 
 from lfd_aides.checks import seeding
 
@@ -40,6 +41,14 @@ class CheckContract:
                     for n, answer in enumerate(answers if isinstance(answers, list) else [answers]):
                         feedback = check(answer, *cases.extra)
                         assert feedback.kind == kind, (check.__name__, kind, n, seed, feedback)
+
+    @pytest.mark.slow
+    def test_a_right_answer_passes_on_thousands_of_seeds(self, monkeypatch):
+        for check, cases in self.cases.items():
+            for seed in range(2000 if callable(cases.right[0]) else 1):
+                monkeypatch.setattr(seeding, "seed", seed)
+                feedback = check(cases.right[seed % len(cases.right)], *cases.extra)
+                assert feedback, (check.__name__, seed, feedback)
 
     def test_blank_broken_constant_and_memorized_answers_fail(self, monkeypatch):
         for check, cases in self.cases.items():

@@ -6,13 +6,17 @@ import re
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from functools import cache
+from unittest.mock import patch
 
 import pytest
+from matplotlib import pyplot
 
-from lfd_aides.figures import Figure
+from lfd_aides.figures import Figure, Question
 from lfd_aides.figures._canvas import Canvas
 from lfd_teach.refresh import pairs, read_source
 from lfd_teach.site.lessons import folded_solution
+
+pyplot.switch_backend("agg")
 
 SOURCES = {source.stem.split("_")[0]: source for source in pairs()}
 LESSONS = [name for name in SOURCES if name.isdigit() and "01" <= name <= "09"]
@@ -33,16 +37,19 @@ def run_cell(source, namespace):
     """The value of the cell's last line, as Jupyter would show it."""
     body = ast.parse(source).body
     last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
-    exec(compile(ast.Module(body, []), "<cell>", "exec"), namespace)
-    return eval(compile(ast.Expression(last.value), "<cell>", "eval"), namespace) if last else None
+    with patch.object(pyplot, "show"):
+        exec(compile(ast.Module(body, []), "<cell>", "exec"), namespace)
+        return last and eval(compile(ast.Expression(last.value), "<cell>", "eval"), namespace)
 
 
 @dataclass
 class Lesson:
-    text: str = ""  # all of the prose, on one line
+    text: str = ""  # all of the prose, on one line, and then that of the questions
+    markdown: str = ""
     printed: str = ""
     namespace: dict = field(default_factory=dict)
     figures: dict = field(default_factory=dict)  # by the name of the function that made each
+    questions: list = field(default_factory=list)
     exercises: list = field(default_factory=list)  # the feedback before and after solving
 
     def says(self, figure, **values):
@@ -50,6 +57,12 @@ class Lesson:
 
     def percents(self, figure, **values):
         return percents(self.figures[figure], **values)
+
+    def answer_to(self, task):
+        """Runs the first Python block after those words. Its last value, and what it printed."""
+        code = re.search(r"```python\n(.*?)```", self.markdown.split(task)[1], re.S)[1]
+        with redirect_stdout(io.StringIO()) as printed:
+            return run_cell(code, dict(self.namespace)), printed.getvalue()
 
 
 canvas = cache(Canvas)
@@ -87,12 +100,16 @@ def run(code):
             if isinstance(value, Figure):
                 name = re.findall(r"^(?:explore\.)?(\w+)\(", source, re.M)[-1]
                 result.figures[name + "_again" * (name in result.figures)] = value
+                result.questions += [value.question] if value.question else []
+            elif isinstance(value, Question):
+                result.questions.append(value)
             elif hasattr(value, "_ipython_display_"):
                 value._ipython_display_()  # a step of notebook 10 does its work as it is shown
             if solution:
                 run_cell(solution, result.namespace)
                 solved = run_cell(ast.unparse(ast.parse(source).body[-1]), result.namespace)
                 result.exercises.append((value, solved))
+    pyplot.close("all")
     result.printed = printed.getvalue()
     return result
 
@@ -100,5 +117,7 @@ def run(code):
 @cache
 def lesson(number):
     cells = read_source(SOURCES[number]).cells
-    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
-    return replace(run(code_of(number)), text=" ".join(prose.split()))
+    markdown = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    result = run(code_of(number))
+    asked = [text for q in result.questions for part in ([q.text], *q.answers) for text in part]
+    return replace(result, text=" ".join(" ".join([markdown, *asked]).split()), markdown=markdown)

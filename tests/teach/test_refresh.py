@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from lfd_teach import refresh
-from lfd_teach.refresh import ROOT, contents, pairs, read_source
+from lfd_teach.refresh import ROOT, contents, pairs, read_source, shows_a_figure
 
 each_pair = pytest.mark.parametrize("source", pairs(), ids=lambda source: source.stem)
 
@@ -35,7 +35,7 @@ def test_a_notebook_reads_well_before_it_is_run(source):
             assert (path.parent / link).exists(), link
         outputs = cell.get("outputs", [])
         assert not any(o.output_type == "error" or o.get("name") == "stderr" for o in outputs)
-        if path.parent.name == "notebooks" and cell.source.splitlines()[-1].startswith("explore."):
+        if path.parent.name == "notebooks" and "outputs" in cell and shows_a_figure(cell.source):
             (picture,) = (output for output in outputs if "image/png" in output.get("data", {}))
             assert len(picture.metadata["image/png"]["alt"]) > 30
 

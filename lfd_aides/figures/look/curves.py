@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from lfd_aides.figures._controls import Choice, Control
 from lfd_aides.figures._description import Panel
 from lfd_aides.figures._limits import around
 from lfd_aides.figures._style import BLUE, GREEN, GREY, INK, PURPLE, RED
+from lfd_aides.figures._trials import run_trials
 from lfd_aides.figures.look import marks
 
 _STYLES = [(INK, "-"), (PURPLE, "--"), (GREEN, "-."), (GREY, ":"), (BLUE, "-"), (RED, "--")]
@@ -31,6 +32,9 @@ class Curves:
 
     `styles` lists a (color, line) for each curve. The axis is logarithmic if the stops look so,
     or if `log` says so. A stop at 0 then stands apart, on the left.
+
+    A `traced` curve is drawn only from the control's opening stop to the current one, so that the
+    picture does not answer a question before the student has dragged.
     """
 
     def __init__(
@@ -41,7 +45,9 @@ class Curves:
         by: Sequence[Control] = (),
         styles: Sequence[tuple[str, str]] = (),
         log: bool | None = None,
+        traced: bool = False,
     ) -> None:
+        self._traced = traced
         self._controls, self._axis = (along, *by), _Axis(along, log)
         self._styles = dict(zip(results, itertools.cycle(styles or _STYLES)))
         shape = tuple(len(control.stops) for control in (*by, along))
@@ -52,6 +58,19 @@ class Curves:
             name for name in results if np.shape(results[name])[-1:] in [(), (1,)] and shape[-1] > 1
         }
 
+    @classmethod
+    def of(
+        cls,
+        trial: Callable[..., float | Mapping[str, float]],
+        along: Control,
+        *by: Control,
+        trials: int = 100,
+        seed: int = 0,
+        **options: Any,
+    ) -> "Curves":
+        """The curves of `trial(rng, **values)`, run as `sweep` runs it, for your own figure."""
+        return cls(along, run_trials(trial, [*by, along], trials, seed), by=by, **options)
+
     def at(self, *values: Any) -> dict[str, tuple[float, float]]:
         """Each curve's mean and half its interval, at a value of `along` and of each of `by`."""
         stop, *rest = self._indices(values)
@@ -60,7 +79,11 @@ class Curves:
     def draw(self, ax: Axes, *values: Any, mark: Collection[str] | None = None) -> list[float]:
         """Draw that setting on its `panel`, and return the means there. `mark` picks the dots."""
         stop, *rest = self._indices(values)
-        if rest:
+        along = self._controls[0]
+        if self._traced:
+            first, last = sorted([along.index(along.default), stop])
+            self._lines(ax, rest, slice(first, last + 1))
+        elif rest:
             self._lines(ax, rest)
         means = {name: mean for name, (mean, _) in self.at(*values).items()}
         dots = [name for name in means if name not in self._levels] if mark is None else mark
@@ -77,6 +100,7 @@ class Curves:
         ]
         if any(np.any(doubt > 0) for _, doubt in self._results.values()):
             keys.append(marks.area_key("95% interval", marks.tint(INK, _BAND)))
+        changes = self._traced or self._controls[1:]
         own: dict[str, Any] = {
             "xlabel": self._controls[0].label,
             "xlim": around(self._axis.places, self._axis.log, self._axis.margin),
@@ -85,7 +109,7 @@ class Curves:
             "ylim": around(edges, options.get("ylog", False)),
             "legend": keys,
             # Lines that no control changes are painted once.
-            "backdrop": None if self._controls[1:] else lambda ax: self._lines(ax, []),
+            "backdrop": None if changes else lambda ax: self._lines(ax, []),
         }
         return Panel(title, ylabel=ylabel, **own | options)
 
@@ -94,8 +118,8 @@ class Curves:
             raise ValueError(f"Give a value for each of {[c.name for c in self._controls]}.")
         return [control.index(v) for control, v in zip(self._controls, values, strict=True)]
 
-    def _lines(self, ax: Axes, rest: list[int]) -> None:
-        order = np.argsort(self._axis.places)
+    def _lines(self, ax: Axes, rest: list[int], stops: slice = slice(None)) -> None:
+        order = (stops.start or 0) + np.argsort(self._axis.places[stops])
         x, joined = self._axis.places[order], self._axis.joined[order]
         for name, (color, line) in self._styles.items():
             mean, doubt = self._results[name][:, *rest][:, order]

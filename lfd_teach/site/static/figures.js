@@ -1,6 +1,6 @@
 // Swaps a figure's ready-made pictures. The values, picture and sentence always change together.
 for (const figure of document.querySelectorAll(".lfd-figure")) {
-  const { controls, sentences } = JSON.parse(figure.querySelector("script").textContent);
+  const { controls, sentences, settled, settling } = JSON.parse(figure.querySelector("script").textContent);
   const rows = [...figure.querySelectorAll(".control")];
   const caption = figure.querySelector("figcaption");
   const loaded = new Map();
@@ -35,6 +35,21 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
   const announce = (stops) => rows.forEach((row, c) =>
     row.querySelector("[type=range]")?.setAttribute("aria-valuetext", controls[c].texts[stops[c]]));
 
+  const say = (sentence) => caption.replaceChildren(
+    ...sentence.split(/(?<=\bE)_(in|out|cv|test|val|hint|aug)\b/).map((text, n) =>
+      n % 2 ? Object.assign(document.createElement("sub"), { textContent: text }) : text));
+
+  const moveTo = (number) => {
+    for (let c = rows.length - 1; c >= 0; c--) {
+      const stop = number % controls[c].texts.length;
+      number = (number - stop) / controls[c].texts.length;
+      const radio = rows[c].querySelectorAll("[type=radio]")[stop];
+      if (radio) radio.checked = true;
+      else rows[c].querySelector("input, select").value = stop;
+    }
+    update();
+  };
+
   const update = async () => {
     const stops = position();
     const number = numberOf(stops);
@@ -46,9 +61,8 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
     shown = turn;
     figure.classList.toggle("loading", turn < asked);
     figure.classList.toggle("missing", !image);
-    caption.textContent = image
-      ? sentences[number]
-      : "This picture could not be loaded. Was the whole folder copied?";
+    say(image ? sentences[number] : "This picture could not be loaded. Was the whole folder copied?");
+    if (settling.includes(number)) figure.dispatchEvent(new Event("settled"));
     for (const panel of image ? figure.querySelectorAll("img") : []) {
       panel.src = image.src;
       panel.alt = sentences[number];
@@ -60,6 +74,8 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
   };
 
   announce(position());
+  say(caption.textContent);
+  figure.addEventListener("settle", () => moveTo(settled));
   figure.addEventListener("input", update);
   for (const type of ["input", "focusin", "pointerover"]) figure.addEventListener(type, loadNeighbors);
 }

@@ -48,7 +48,8 @@ if (document.getElementById("present")) {
     if (asked) show(Number(asked[1] ?? 1) - 1);
   };
 
-  const reveal = () => steps[current].querySelector("details:not([open])")?.toggleAttribute("open");
+  const reveal = () =>
+    steps[current].querySelector(".skip:not([hidden]), details:not([open]) > summary")?.click();
   const flipToFigure = () => {
     if (question !== null) return show(question);
     const from = current;

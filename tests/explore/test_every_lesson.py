@@ -1,0 +1,68 @@
+"""How each lesson asks, and what it puts on the page."""
+
+import ast
+import importlib
+import inspect
+import re
+
+from matplotlib import pyplot
+
+from lfd_aides.figures import Figure
+from lfd_teach.refresh import read_source
+from tests.support.notebooks import SOURCES, each_lesson, lesson
+
+pytestmark = each_lesson()
+
+
+def test_every_prediction_has_lettered_answers_and_a_folded_explanation(number):
+    cells, questions = read_source(SOURCES[number]).cells, lesson(number).questions
+    assert len(questions) >= 3 and "**Predict" not in lesson(number).markdown
+    assert len({question.right for question in questions}) > 1, "or the letter gives it away"
+    assert set(questions) == set(lesson(number).namespace["explore"].QUESTIONS.values())
+    for cell, following in zip(cells, cells[1:], strict=False):
+        if "QUESTIONS[" in cell.source:
+            assert "print(" not in cell.source
+            assert following.source.startswith("<details>"), following.source
+
+
+def bare(function):
+    """A function's code, without its types or its docstring."""
+    function.returns = None
+    function.body = function.body[bool(ast.get_docstring(function)) :]
+    for node in ast.walk(function):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    return ast.unparse(function)
+
+
+def functions(code):
+    return {f.name: bare(f) for f in ast.parse(code).body if isinstance(f, ast.FunctionDef)}
+
+
+def test_an_experiment_on_the_page_is_the_one_that_the_package_defaults_to(number):
+    explore = lesson(number).namespace["explore"]
+    ours = functions(inspect.getsource(importlib.import_module(f"{explore.__name__}.experiments")))
+    cells = [c for c in read_source(SOURCES[number]).cells if c.cell_type == "code"]
+    shown = functions(
+        "\n".join(c.source for c in cells if "exercise" not in c.metadata.get("tags", []))
+    )
+    assert (shared := shown.keys() & ours.keys())
+    assert {name: shown[name] for name in shared} == {name: ours[name] for name in shared}
+
+
+def test_the_changed_experiment_runs(number):
+    changed, _ = lesson(number).answer_to("**Change the experiment.**")
+    assert isinstance(changed, Figure) and re.search(r"\d", changed.render().sentence)
+
+
+def test_the_students_plot_has_data_and_labels(number):
+    lesson(number).answer_to("**Plot it yourself.**")
+    ax = pyplot.gcf().axes[0]
+    pyplot.close("all")
+    assert ax.has_data() and ax.get_xlabel() and ax.get_ylabel()
+
+
+def test_no_axis_says_that_it_has_no_unit_and_the_book_is_cited_by_section(number):
+    panels = [panel for figure in lesson(number).figures.values() for panel in figure.panels]
+    assert not [panel for panel in panels if "no unit" in panel.xlabel + panel.ylabel]
+    assert re.search(r"[Ss]ections? 9\.\d", lesson(number).text)
