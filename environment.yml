@@ -20,8 +20,11 @@ dependencies:
   - tqdm>=4.66
   # grading
   - alembic>=1.7
+  - latex2mathml>=3.77
+  - mistune>=3
   - nbgrader>=0.9.5,<0.10
   - psutil>=5.9
+  - python-dateutil>=2.8
   - sqlalchemy>=1.4
   # tests
   - hypothesis

@@ -39,14 +39,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _homework(options: argparse.Namespace) -> None:
-    if not find_spec("nbgrader"):
-        raise Refusal('homework needs nbgrader. In the project\'s folder: pip install ".[grading]"')
+    if not all(map(find_spec, ["nbgrader", "latex2mathml"])):
+        raise Refusal(
+            'homework needs more packages. In the project\'s folder: pip install ".[grading]"'
+        )
     from lfd_teach.homework import course, grade, report, run
 
     if options.step == "init":
         course.init(options.course, options.masters)
         return
     assignment = course.Assignment(options.course, options.assignment)
+    assignment.guard_hidden_tests()
     if options.step == "release":
         assignment.release(options.due)
     elif options.step == "grade":
@@ -55,7 +58,7 @@ def _homework(options: argparse.Namespace) -> None:
             assignment, options.submissions, options.roster, options.due, limits, options.jobs
         )
     else:
-        report.export(assignment)
+        report.Report(assignment).export()
 
 
 def parser() -> argparse.ArgumentParser:
@@ -87,7 +90,7 @@ def parser() -> argparse.ArgumentParser:
     init = steps.add_parser("init", help="start a course folder, with editable masters")
     release = steps.add_parser("release", help="make the students' copy of an assignment")
     grade = steps.add_parser("grade", help="grade what was handed in")
-    export = steps.add_parser("export", help="write the grades again, and zip the feedback")
+    export = steps.add_parser("export", help="write the grades and the feedback, ready to upload")
     for step in init, release, grade, export:
         step.add_argument("course", metavar="COURSE", type=_path)
         if step is not init:
@@ -98,9 +101,11 @@ def parser() -> argparse.ArgumentParser:
     )  # fmt: skip
     grade.add_argument(
         "submissions", metavar="SUBMISSIONS", type=_path,
-        help="a folder or a zip: STUDENT.ipynb files, or a Canvas or Moodle download",
+        help="a folder or a zip: STUDENT.ipynb files, or a course system's download",
     )  # fmt: skip
-    grade.add_argument("--roster", type=_path, help="a CSV with the columns student and id")
+    grade.add_argument(
+        "--roster", type=_path, help="a CSV with student and id, or Canvas's or Moodle's own"
+    )
     grade.add_argument(
         "--timeout", metavar="SECONDS", type=_count, default=30,
         help="for one cell (default: %(default)s)",

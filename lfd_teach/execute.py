@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import nbformat
+from joblib import cpu_count
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import ensure_event_loop
@@ -14,6 +15,15 @@ from nbclient import NotebookClient
 
 # For kernels that run side by side: more threads would only fight each other.
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+_FILES_FOR_A_KERNEL, _FILES_TO_SPARE = 36, 40
+
+
+def kernels_at_once(wanted: int | None) -> int:
+    """One to a core, but no more than the limit on open files allows: on macOS that is 256."""
+    jobs = wanted or cpu_count()
+    most_files = os.sysconf("SC_OPEN_MAX") if os.name == "posix" else -1
+    room = (most_files - _FILES_TO_SPARE) // _FILES_FOR_A_KERNEL if most_files > 0 else jobs
+    return max(1, min(jobs, room))
 
 
 class OwnKernel(AsyncKernelManager):

@@ -7,6 +7,7 @@ answer.
 
 import copy
 import inspect
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -65,21 +66,29 @@ class Feedback:
 
 def check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
     """Turn `examine(rng, answer, ...)` into `check(answer, ...)`. It may return its own praise."""
+    signature = inspect.signature(examine)
 
     @wraps(examine)
     def run(*arguments: Any, **keywords: Any) -> Feedback:
         try:
+            given = signature.bind(None, *arguments, **keywords).arguments
+            _require_id(given.get("student_id", "not needed"))
             with np.errstate(all="ignore"):
                 praise = examine(np.random.default_rng(seeding.seed), *arguments, **keywords)
         except Mistake as mistake:
             return Feedback(mistake.kind, str(mistake))
         return Feedback("passed", praise or "Your answer has every property that we tried.")
 
-    signature = inspect.signature(examine)
     run.__signature__ = signature.replace(  # type: ignore[attr-defined]
         parameters=list(signature.parameters.values())[1:], return_annotation=Feedback
     )
     return run
+
+
+def _require_id(student_id: object) -> None:
+    """Under nbgrader's Validate. Elsewhere a warning must do, since a master runs with no id."""
+    if os.environ.get("NBGRADER_EXECUTION") == "validate" and seeding.is_missing(student_id):
+        raise Mistake("no_id", "Set STUDENT_ID at the top, and then answer for your own data.")
 
 
 def call(

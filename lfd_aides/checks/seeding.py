@@ -16,9 +16,13 @@ def normal_id(student_id: object) -> str:
     return unicodedata.normalize("NFKC", str(student_id)).strip().casefold()
 
 
+def is_missing(student_id: object) -> bool:
+    return normal_id(student_id) in ("", NO_ID)
+
+
 def variant(student_id: object, question: str) -> Generator:
     """The random numbers behind one student's version of one question, the same on any machine."""
-    if normal_id(student_id) in ("", NO_ID):
+    if is_missing(student_id):
         print("Set STUDENT_ID at the top first: your data, and so your answer, depend on it.")
     digest = hashlib.sha256(f"{question}:{normal_id(student_id)}".encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))

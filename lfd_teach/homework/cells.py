@@ -7,6 +7,7 @@ import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import unquote
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -14,6 +15,11 @@ _MOST_CELLS = 1000
 _ID_LINE = re.compile(
     r"""^STUDENT_ID\s*(?::\s*str\s*)?=\s*(?:(["'])(.*?)\1|(\w+)\s*(?:#|$)).*""", re.M
 )
+_ATTACHED = re.compile(
+    r"""!\[[^][]*\]\(attachment:([^)\n]+)\)|<img [^<>]*src=["']attachment:([^"'<>]+)[^<>]*>"""
+)
+_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=]+")
+_MOST_PICTURED = 50_000_000  # characters in a cell, however often it shows one picture
 _NO_ID = ("", "your id here", "none")
 
 
@@ -50,6 +56,11 @@ class Cell:
         local = {node.arg for node in ast.walk(self._tree) if isinstance(node, ast.arg)}
         return _names(self._tree, ast.Load) - _names(self._tree, ast.Store) - local
 
+    @property
+    def strings(self) -> set[str]:
+        constants = (node.value for node in ast.walk(self._tree) if isinstance(node, ast.Constant))
+        return {value for value in constants if isinstance(value, str)}
+
     @cached_property
     def _tree(self) -> ast.Module:
         try:
@@ -80,10 +91,27 @@ def read_cells(content: bytes) -> list[Cell]:
 def cell_from(cell: dict[str, Any]) -> Cell:
     source = "".join(cell.get("source") or "").replace("\r\n", "\n")
     source = source.encode(errors="replace").decode()  # JSON allows half of a surrogate pair
+    source = _with_pictures(source, cell.get("attachments") or {})
     metadata = cell.get("metadata") or {}
     grade_id = (metadata.get("nbgrader") or {}).get("grade_id", "")
     kind = "code" if cell["cell_type"] == "code" else "markdown"
     return Cell(kind, source, str(cell.get("id") or metadata.get("id", "")), str(grade_id))
+
+
+def _with_pictures(source: str, attachments: dict[str, Any]) -> str:
+    """A pasted picture is kept beside the text. Within it, it goes wherever the text goes."""
+    room = _MOST_PICTURED
+
+    def inline(link: re.Match[str]) -> str:
+        nonlocal room
+        name = link[1] or link[2]
+        for kind, data in (attachments.get(name) or attachments.get(unquote(name)) or {}).items():
+            address = f"data:{kind};base64,{''.join(''.join(data).split())}"
+            if (room := room - len(address)) > 0 and _PICTURE.fullmatch(address):
+                return f"![A pasted picture]({address})"
+        return link[0]
+
+    return _ATTACHED.sub(inline, source) if attachments else source
 
 
 def typed_id(cells: list[Cell]) -> str:

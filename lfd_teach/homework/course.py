@@ -3,6 +3,7 @@
 import hashlib
 import io
 import logging
+import os
 import re
 import shutil
 import tempfile
@@ -28,6 +29,11 @@ _SETTINGS = """# Settings for nbgrader's own tools. Run them from this folder.
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "learning-aides"
 """
+_OUR_FEEDBACK = """
+# nbgrader's own feedback pages show the hidden tests. To get them, comment out the last line.
+c = get_config()  # noqa: F821
+c.GenerateFeedback.exporter_class = "lfd_teach.homework.button.OurPage"
+"""
 
 
 def init(root: Path, masters: Path) -> None:
@@ -45,7 +51,7 @@ def init(root: Path, masters: Path) -> None:
             shutil.copytree(master, copy, ignore=shutil.ignore_patterns(".*"))
             print(f"Made {copy / master.name}.ipynb")
     if not (root / _CONFIG).exists():
-        (root / _CONFIG).write_text(_SETTINGS, encoding="utf-8")
+        (root / _CONFIG).write_text(_SETTINGS + _OUR_FEEDBACK, encoding="utf-8")
 
 
 class Assignment:
@@ -67,6 +73,19 @@ class Assignment:
         self.master = sources / name / f"{name}.ipynb"
         self.released = self.root / self.course.release_directory / name / self.master.name
         self.records = self.root / "records" / name
+        self.roster = self.records / "roster.csv"
+
+    def guard_hidden_tests(self) -> None:
+        """For a course whose settings do not yet say what Generate Feedback writes."""
+        path = self.root / _CONFIG
+        settings = path.read_bytes() if path.exists() else _SETTINGS.encode()
+        if b"GenerateFeedback.exporter_class" not in settings:
+            self.replace(path, settings + _OUR_FEEDBACK.encode())
+            print(f"Added to {path}, so that Generate Feedback shows no hidden test.")
+
+    def kept(self, content_digest: str) -> Path:
+        """Where each notebook that was ever handed in stays."""
+        return self.records / "files" / f"{content_digest}.ipynb"
 
     def file(self, stage: str, key: str, suffix: str = ".ipynb") -> Path:
         """A student's file at one of nbgrader's stages: submitted, autograded or feedback."""
@@ -85,12 +104,14 @@ class Assignment:
     def replace(self, path: Path, content: bytes) -> None:
         """Write a file. What stood there may hold someone's work, so it moves to replaced/."""
         if path.exists():
-            old = path.read_bytes()
-            if old == content:
+            if path.read_bytes() == content:
                 return
-            kept = self.root / "replaced" / path.relative_to(self.root)
-            write(kept.with_stem(f"{path.stem}-{digest(old)[:8]}"), old)
+            self.set_aside(path)
         write(path, content)
+
+    def set_aside(self, path: Path) -> None:
+        old, kept = path.read_bytes(), self.root / "replaced" / path.relative_to(self.root)
+        write(kept.with_stem(f"{path.stem}-{digest(old)[:8]}"), old)
 
     def release(self, due: datetime | None = None) -> None:
         self._read(self.master)
@@ -103,7 +124,7 @@ class Assignment:
             course.assignment_id = course.notebook_id = self.name
             course.release_directory = Path(scratch).name
             try:
-                GenerateAssignment(course, config=self.config, log=log).start()
+                _Release(course, config=self.config, log=log).start()
             except NbGraderException as error:
                 causes = re.findall(r"^[\w.]*Error: (.*)", complaints.getvalue(), re.M)
                 raise Refusal(f"{self.master} cannot be released: {[*causes, error][0]}") from None
@@ -149,6 +170,14 @@ class Assignment:
             return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
         except (ValueError, AttributeError, nbformat.ValidationError) as error:
             raise Refusal(f"{path} is not a readable notebook: {error}") from None
+
+
+class _Release(GenerateAssignment):
+    def init_notebooks(self) -> None:
+        """nbgrader would search by a pattern, and so miss a course under "Fall 2027 [A]"."""
+        folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
+        self.assignments = {folder: [os.path.join(folder, f"{self.coursedir.notebook_id}.ipynb")]}
+        self.notebooks: list[str] = []
 
 
 def _start_gradebook(url: str) -> None:

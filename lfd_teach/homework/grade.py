@@ -1,33 +1,35 @@
-"""Collects a download into the course folder, and grades whatever is not yet up to date."""
+"""Grades whatever in the course folder is not yet up to date."""
 
+import importlib
 import json
 import logging
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
 from dataclasses import astuple
 from datetime import UTC, datetime
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import nbformat
-from joblib import cpu_count
 from nbformat import NotebookNode
 from nbgrader.preprocessors import SaveAutoGrades
 from nbgrader.utils import is_locked, is_solution
 from tqdm import tqdm
 
 from lfd_teach.errors import Refusal
-from lfd_teach.homework import report
+from lfd_teach.execute import kernels_at_once
 from lfd_teach.homework.cells import Ungradable, cell_from, read_cells, typed_id
+from lfd_teach.homework.collect import collect
 from lfd_teach.homework.course import Assignment, digest, gradebook_time, is_test, write
-from lfd_teach.homework.downloads import File, files_by_student
-from lfd_teach.homework.feedback import error_of
+from lfd_teach.homework.identity import Identities
+from lfd_teach.homework.questions import error_of, missing_module, questions_in
 from lfd_teach.homework.rebuild import Template
-from lfd_teach.homework.records import Record, key_for, load_records
-from lfd_teach.homework.roster import match, read_roster
-from lfd_teach.homework.run import Limits, run
+from lfd_teach.homework.records import FORMAT, Record
+from lfd_teach.homework.report import Report
+from lfd_teach.homework.roster import read_roster, roster_of
+from lfd_teach.homework.run import Limits, is_students, run
 
 
 def grade(
@@ -40,82 +42,53 @@ def grade(
 ) -> None:
     master, blank = assignment.notebooks()
     template = Template(blank, assignment.name)
+    listed = (read_roster(roster) if roster else roster_of(assignment)).students
+    identities = Identities(listed, assignment.name)
+    records = collect(assignment, template, download, identities)
     if roster:
-        read_roster(roster)  # refuse a bad one before anything is changed
-    _collect(assignment, template, download, roster)
-    if roster:
-        assignment.replace(assignment.records / "roster.csv", roster.read_bytes())
+        assignment.replace(assignment.roster, roster.read_bytes())
     assignment.set_due(due)
 
-    records = load_records(assignment)
-    students = match(records, report.roster_of(assignment))
-    rules = [[(c.source, c.metadata) for c in blank.cells], astuple(limits), version("lfd-aides")]
+    students = identities.match(records)
+    rules = [(c.source, c.metadata) for c in blank.cells], astuple(limits), version("lfd-aides")
+    importlib.invalidate_caches()
     waiting = []
     for record in records:
-        listed = students.get(record.key)
-        seeding_id = (listed and listed.id) or record.typed_id
-        submitted = assignment.file("submitted", record.key)
-        content = record.unreadable or digest(submitted.read_bytes())
-        graded_from = digest(json.dumps([rules, content, seeding_id]).encode())
+        upload, student = record.counting, students.get(record.key)
+        seeding_id = student.seeding_id(upload.typed_id) if student else upload.typed_id
+        content = upload.problem or digest(assignment.file("submitted", record.key).read_bytes())
+        graded_from = digest(json.dumps([FORMAT, rules, content, seeding_id]).encode())
         has_result = record.reason or assignment.file("autograded", record.key).exists()
-        if record.graded_from != graded_from or not has_result:
+        if record.graded_from != graded_from or not has_result or _can_now_import(record):
             record.graded_from, record.seeding_id, record.reason = "", seeding_id, ""
             record.save(assignment)
             waiting.append((record, graded_from))
     if waiting:
-        _require_full_marks(assignment, master, limits)
-        _grade_all(assignment, template, waiting, limits, jobs or cpu_count())
-    report.write_reports(assignment)
+        answers = sorted(
+            set().union(*(cell_from(c).defines for c in master.cells if is_solution(c)))
+        )
+        _require_full_marks(assignment, master, answers, limits)
+        _grade_all(assignment, template, answers, waiting, limits, kernels_at_once(jobs))
+    Report(assignment).write()
+    if failed := [record for record in records if not record.graded_from]:
+        raise Refusal(
+            f"The grader itself failed on {len(failed)} of the notebooks, through no fault of "
+            f"theirs. Mend the cause and run this again. {failed[0].reason}"
+        )
 
 
-def _collect(
-    assignment: Assignment, template: Template, download: Path, roster: Path | None
+def _can_now_import(record: Record) -> bool:
+    return any(map(find_spec, record.lacking))
+
+
+def _require_full_marks(
+    assignment: Assignment, master: NotebookNode, answers: list[str], limits: Limits
 ) -> None:
-    """Copy each student's newest file, byte for byte, to nbgrader's submitted folder."""
-    known = {record.key.casefold(): record for record in load_records(assignment)}
-    with files_by_student(download, assignment.name, ignore=roster) as students:
-        for files in students:
-            file = next((f for f in files if not _is_other_notebook(f, template)), files[0])
-            if files[0].is_notebook and not file.is_notebook:
-                file = files[0]
-            key = key_for(file.name, file.lms_id)
-            record = Record(
-                key, file.name, file.lms_id, str(file.path), str(download.resolve()),
-                file.upload, file.time, file.late,
-                other_files=[f.path.name for f in files if f is not file and f.is_notebook],
-            )  # fmt: skip
-            if old := known.get(key.casefold()):
-                if old.download != record.download and (old.upload, old.time) > (
-                    file.upload,
-                    file.time,
-                ):
-                    continue
-                record.key, record.graded_from = old.key, old.graded_from
-                record.seeding_id, record.reason = old.seeding_id, old.reason
-            try:
-                content = file.read()
-            except Ungradable as reason:
-                record.unreadable = str(reason)
-            else:
-                assignment.replace(assignment.file("submitted", record.key), content)
-                with suppress(Ungradable):
-                    record.typed_id = typed_id(read_cells(content))
-            record.save(assignment)
-
-
-def _is_other_notebook(file: File, template: Template) -> bool:
-    try:
-        return not template.recognizes(read_cells(file.read()))
-    except Ungradable:
-        return False
-
-
-def _require_full_marks(assignment: Assignment, master: NotebookNode, limits: Limits) -> None:
     """A broken test, a missing library or too tight a limit would give the whole class a 0."""
     try:
         own_id = typed_id([cell_from(cell) for cell in master.cells])
-        run(master, own_id, assignment.master.parent, limits, threading.Event())
-    except Ungradable as reason:
+        run(master, own_id, answers, assignment.master.parent, limits, threading.Event())
+    except (Ungradable, RuntimeError) as reason:
         raise Refusal(f"The master itself does not run here: {reason}") from None
     for cell in master.cells:
         if error := error_of(cell):
@@ -129,6 +102,7 @@ def _require_full_marks(assignment: Assignment, master: NotebookNode, limits: Li
 def _grade_all(
     assignment: Assignment,
     template: Template,
+    answers: list[str],
     waiting: list[tuple[Record, str]],
     limits: Limits,
     jobs: int,
@@ -137,12 +111,12 @@ def _grade_all(
     reading = threading.Lock()  # parsing code changes the warning filters, which threads share
 
     def execute(record: Record) -> NotebookNode:
-        if record.unreadable:
-            raise Ungradable(record.unreadable)
+        if record.counting.problem:
+            raise Ungradable(record.counting.problem)
         with reading:
             cells = read_cells(assignment.file("submitted", record.key).read_bytes())
             notebook = template.fill(cells, record.seeding_id)
-        run(notebook, record.seeding_id, assignment.master.parent, limits, stop)
+        run(notebook, record.seeding_id, answers, assignment.master.parent, limits, stop)
         _require_setup(notebook)
         return notebook
 
@@ -154,9 +128,11 @@ def _grade_all(
             results = {pool.submit(execute, record): (record, key) for record, key in waiting}
             for result in tqdm(as_completed(results), "Grading", len(waiting), unit=" notebooks"):
                 record, graded_from = results.pop(result)
-                record.graded_from = graded_from
+                record.graded_from, record.lacking, record.redefined = graded_from, [], []
                 try:
-                    _enter(assignment, record, result.result())
+                    notebook = result.result()
+                    with reading:
+                        _enter(assignment, record, notebook)
                 except Ungradable as reason:
                     record.reason = str(reason)
                 except Exception as error:  # one odd notebook must not end the batch
@@ -170,19 +146,22 @@ def _grade_all(
 
 def _require_setup(notebook: NotebookNode) -> None:
     """If what we gave fails before the first answer, then the tests say nothing of the answers."""
+    is_ours_alone = True
     for cell in notebook.cells:
         if is_solution(cell) or is_test(cell):
             return
         if is_locked(cell) and (error := error_of(cell)):
-            raise Ungradable(f"The set-up cell failed with {error.ename}: {error.evalue[:200]}")
+            fault = RuntimeError if is_ours_alone else Ungradable
+            raise fault(f"The set-up cell failed with {error.ename}: {error.evalue[:200]}")
+        is_ours_alone &= not is_students(cell)
 
 
 def _enter(assignment: Assignment, record: Record, notebook: NotebookNode) -> None:
     """Have nbgrader score the outputs. Marks given by hand stay."""
     autograded = assignment.file("autograded", record.key)
-    before = _sources(nbformat.read(autograded, 4)) if autograded.exists() else {}
-    now = _sources(notebook)
-    time = gradebook_time(datetime.fromtimestamp(record.time, UTC))
+    before = _marked_work(nbformat.read(autograded, 4)) if autograded.exists() else {}
+    now = _marked_work(notebook)
+    time = gradebook_time(datetime.fromtimestamp(record.counting.time, UTC))
     with assignment.gradebook() as gradebook:
         gradebook.update_or_create_student(record.key)
         submission = gradebook.update_or_create_submission(
@@ -197,7 +176,13 @@ def _enter(assignment: Assignment, record: Record, notebook: NotebookNode) -> No
             mark.needs_manual_grade = before.get(mark.name) != now.get(mark.name)
         gradebook.db.commit()
     write(autograded, nbformat.writes(notebook).encode())
+    record.lacking = sorted(set(map(missing_module, notebook.cells)) - {""})
+    record.redefined = [name for question in questions_in(notebook) for name in question.redefined]
 
 
-def _sources(notebook: NotebookNode) -> dict[str, str]:
-    return {c.metadata.get("nbgrader", {}).get("grade_id"): c.source for c in notebook.cells}
+def _marked_work(notebook: NotebookNode) -> dict[str, object]:
+    """For each question, what a marker would have judged: the cells, and whether they passed."""
+    return {
+        q.name: ([cell.source for cell in (*q.added, *q.answers)], error_of(q.graded) is None)
+        for q in questions_in(notebook)
+    }

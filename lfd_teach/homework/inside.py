@@ -1,7 +1,10 @@
 """Runs inside a grading kernel, before any of the student's code."""
 
+import builtins
+import dis
 import gc
 import sys
+from types import ModuleType
 from typing import Any
 
 from IPython import get_ipython
@@ -11,7 +14,7 @@ from lfd_aides.checks import seeding
 _MOST_PRINTED = 20_000  # characters from one cell
 
 
-def prepare(student_id: str) -> None:
+def prepare(student_id: str, our_cells: list[str], answers: list[str]) -> None:
     shell = get_ipython()
     gc.set_threshold(50_000)  # a short life, spent mostly on imports that leave no garbage
     seeding.seed = 0  # the same file must get the same grade twice
@@ -35,5 +38,39 @@ def prepare(student_id: str) -> None:
         return write_some
 
     shell.events.register("pre_run_cell", before_cell)
+    _keep_our_names_apart(shell, our_cells, answers)
     for stream in sys.stdout, sys.stderr:
         stream.write = limited(stream.write)  # type: ignore[method-assign]
+
+
+def _keep_our_names_apart(shell: Any, our_cells: list[str], answers: list[str]) -> None:
+    """Our cells see the student's names, except any that would hide Python's or their own.
+
+    So `sum = 3` or `np = 3` breaks no test, and still holds in the student's own functions.
+    """
+    theirs, ours = shell.user_module, ModuleType("__main__")
+    reserved, before = set(vars(builtins)), {}
+
+    def enter(cell: Any) -> None:
+        if cell.raw_cell in our_cells:
+            for name, value in vars(theirs).items():
+                if name not in reserved or name in answers:
+                    setattr(ours, name, value)
+            before.update(vars(ours))
+            code = compile(shell.transform_cell(cell.raw_cell), "", "exec")
+            reserved.update(
+                i.argval for i in dis.get_instructions(code) if i.opname == "STORE_NAME"
+            )
+            shell.user_module, shell.user_ns = ours, vars(ours)
+
+    def leave(_: object) -> None:
+        if shell.user_module is ours:
+            shell.user_module, shell.user_ns = theirs, vars(theirs)
+            for name, value in vars(ours).items():
+                if before.pop(name, before) is not value:
+                    reserved.add(name)
+                    if not name.startswith("_"):  # those are the hidden tests' own
+                        setattr(theirs, name, value)
+
+    shell.events.register("pre_run_cell", enter)
+    shell.events.register("post_run_cell", leave)

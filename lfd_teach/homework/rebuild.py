@@ -1,5 +1,6 @@
 """Moves a student's work into a fresh copy of the assignment, so that only our tests count."""
 
+import builtins
 import copy
 import re
 from collections import defaultdict
@@ -20,8 +21,9 @@ class Template:
     """The blank assignment with its hidden tests. A place is the index of one of its cells."""
 
     def __init__(self, blank: NotebookNode, name: str) -> None:
-        self.blank, self.name = blank, name
+        self.blank = blank
         self.cells = [cell_from(c | {"source": HIDDEN.sub("", c.source)}) for c in blank.cells]
+        self.foreign = f"The notebook is not {name}: its questions are different."
         self._given = {"", *map(_plain, self.cells)}
         self.answers = [place for place, cell in enumerate(blank.cells) if is_solution(cell)]
         self.tests = [place for place, cell in enumerate(blank.cells) if is_test(cell)]
@@ -36,7 +38,7 @@ class Template:
 
     def fill(self, cells: list[Cell], student_id: str) -> NotebookNode:
         if not self.recognizes(cells):
-            raise Ungradable(f"The notebook is not {self.name}: its questions are different.")
+            raise Ungradable(self.foreign)
         places = self._places(cells)
         answers = self._answers(cells, places)
         added = self._added(cells, places, answers)
@@ -92,7 +94,7 @@ class Template:
         """The student's other cells, by the place that they follow. −1 is the top."""
         added = defaultdict(list)
         answer_place = {cell: place for place, cell in answers.items()}
-        defined = set().union(*(cell.defines for cell in self.cells))
+        defined = set(vars(builtins)).union(*(cell.defines for cell in self.cells))
         after = last = -1
         for n, cell in enumerate(cells):
             # No code may slip below an answer that it stood above.

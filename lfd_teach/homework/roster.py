@@ -3,30 +3,89 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from lfd_aides.checks.seeding import normal_id
 from lfd_teach.errors import Refusal
-from lfd_teach.homework.records import Record
+from lfd_teach.homework.course import Assignment
+from lfd_teach.homework.names import words
 
 LARGEST_ROSTER = 5_000_000  # bytes
 
 # Headers, squashed, and the first that is present wins. They cover Canvas's and Moodle's exports.
-_NAMES = ("student", "name", "studentname", "fullname", "username")
+_NAMES = ("student", "name", "studentname", "fullname")
+_FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
 _IDS = ("seedingid", "seedid", "seed", "studentid", "sisuserid", "idnumber", "id")
 _LMS_IDS = ("lmsid", "identifier", "id")
+_ALIASES = ("username", "sisloginid", "login", "email", "emailaddress")
+_KNOWN = {*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_IDS, *_LMS_IDS, *_ALIASES}
+_POINTS, _TEST_STUDENT = "pointspossible", ("studenttest", "teststudent")
 
 
 @dataclass(frozen=True)
 class Student:
     name: str
-    id: str
+    id: str  # "" if the roster has none that a student would know
     lms_id: str
+    aliases: tuple[str, ...] = ()  # a login or an address, by which a file may be named
+    row: dict[str, str] = field(default_factory=dict, compare=False)  # by squashed header
+
+    def seeding_id(self, typed: str) -> str:
+        """The roster's, unless the two differ only in leading zeros, which spreadsheets drop."""
+        return typed if not self.id or plain_id(typed) == plain_id(self.id) else self.id
 
 
-def read_roster(path: Path) -> list[Student]:
+@dataclass(frozen=True)
+class Roster:
+    students: list[Student] = field(default_factory=list)
+    system: str = ""  # "canvas" or "moodle", if the grades can go back there
+    header: dict[str, str] = field(default_factory=dict)  # each column's own spelling
+    points: dict[str, str] = field(default_factory=dict)  # Canvas's row of points possible
+
+
+def plain_id(text: str) -> str:
+    return re.sub(r"^0+(?=\d+$)", "", normal_id(text))
+
+
+def roster_of(assignment: Assignment) -> Roster:
+    return read_roster(assignment.roster) if assignment.roster.exists() else Roster()
+
+
+def read_roster(path: Path) -> Roster:
+    header, rows = _read_table(path)
+    points = next((row for row in rows if _squashed(next(iter(row.values()))) == _POINTS), {})
+    is_canvas = "id" in header and bool(points or header.keys() & {"sisuserid", "sisloginid"})
+    is_worksheet = {"identifier", "grade", "lastmodifiedgrade"} <= header.keys()
+
+    def first(columns: tuple[str, ...], but: str = "") -> str:
+        return next((column for column in columns if column in header and column != but), "")
+
+    seed = first(_IDS, but="id" if is_canvas else "")
+    name, given, family = map(first, (_NAMES, _FIRST_NAMES, _LAST_NAMES))
+    lms = first(_LMS_IDS, but=seed)
+    if not seed and not lms and not (given and family):
+        raise Refusal(f"{path} has no `id` column. Its header is: {', '.join(header.values())}.")
+
+    students = []
+    for row in (row for row in rows if row is not points):
+        parts = [row[column] for column in (given, family) if row.get(column)]
+        joined = ", ".join(parts[::-1]) if is_canvas else " ".join(parts)
+        aliases = [row[column] for column in _ALIASES if row.get(column)]
+        own_id, lms_id = row.get(seed, ""), row.get(lms, "")
+        known_as = row.get(name) or joined or row.get("username") or own_id or lms_id
+        before_at = [alias.split("@")[0] for alias in aliases if "@" in alias]
+        student = Student(known_as, own_id, lms_id, (*aliases, *before_at), row)
+        is_test_student = is_canvas and _squashed(known_as) in _TEST_STUDENT
+        if known_as and not is_test_student and student not in students:
+            students.append(student)
+    _require_sound_ids(path, students)
+    system = "canvas" if is_canvas else "moodle" if is_worksheet else ""
+    return Roster(students, system, header, points)
+
+
+def _read_table(path: Path) -> tuple[dict[str, str], list[dict[str, str]]]:
     if path.stat().st_size > LARGEST_ROSTER:
         raise Refusal(f"{path} is over the limit of {LARGEST_ROSTER // 10**6} MB for a roster.")
     try:
@@ -36,68 +95,38 @@ def read_roster(path: Path) -> list[Student]:
         raise Refusal(f'{path} is not UTF-8 text. Save the roster as "CSV UTF-8".') from None
 
     def known(row: list[str]) -> int:
-        return sum(_squash(cell) in _NAMES + _IDS + _LMS_IDS for cell in row)
+        return sum(_squashed(cell) in _KNOWN for cell in row)
 
     # The header is the row, under the separator, that has the most names that we know.
     starts = [rows[n:] for rows in tables for n in range(min(len(rows), 20)) if known(rows[n])]
     if not starts:
         raise Refusal(f"{path} needs a header with the columns `student` and `id`.")
     header, *rows = max(starts, key=lambda rows: known(rows[0]))
-    columns = [_squash(cell) for cell in header]
-    name, seed = (next((c for c in wanted if c in columns), "") for wanted in (_NAMES, _IDS))
-    lms = next((c for c in _LMS_IDS if c in columns and c != seed), "")
-    if not seed:
-        raise Refusal(f"{path} has no `id` column. Its header is: {', '.join(header)}.")
-
-    students = []
     for row in rows:
-        if any(cell.strip() for cell in row[len(columns) :]):
+        if any(cell.strip() for cell in row[len(header) :]):
             raise Refusal(
                 f"{path} has more values than columns in: {row}. Quote names with commas."
             )
-        # A data frame with a gap in a column of ids saves 1234 as 1234.0.
-        texts = (re.sub(r"^(\d+)\.0$", r"\1", cell.strip()) for cell in row)
-        cells = {c: text for c, text in zip(columns, texts, strict=False) if c}
-        student = Student(
-            cells.get(name) or cells.get(seed, ""), cells.get(seed, ""), cells.get(lms, "")
-        )
-        if student.name and student.name != "Points Possible" and student not in students:
-            students.append(student)
+    columns = {_squashed(title): n for n, title in enumerate(header) if _squashed(title)}
+    # A data frame with a gap in a column of ids saves 1234 as 1234.0.
+    rows = [
+        [re.sub(r"^(\d+)\.0$", r"\1", c.strip()) for c in row + [""] * len(header)] for row in rows
+    ]
+    titles = {column: header[n].strip() for column, n in columns.items()}
+    return titles, [{column: row[n] for column, n in columns.items()} for row in rows]
+
+
+def _require_sound_ids(path: Path, students: list[Student]) -> None:
+    for student in students:
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id, re.I):
+            raise Refusal(
+                f"{path} gives {student.name} the id {student.id}: a spreadsheet has rounded it. "
+                "Use the file as it was downloaded, or format that column as text."
+            )
     for repeated, count in Counter(s.id.casefold() for s in students if s.id).items():
         if count > 1:
             raise Refusal(f"{path} gives the id {repeated} to {count} students.")
-    return students
 
 
-def match(records: list[Record], roster: list[Student]) -> dict[str, Student]:
-    """Each record's student, by the record's key. A sign counts only if it fits one student."""
-    spellings = {student: _spellings(student.name) for student in roster}
-    signs = (
-        lambda record, s: _digits(record.lms_id) and _digits(record.lms_id) == _digits(s.lms_id),
-        lambda record, s: record.name.casefold() in (s.name.casefold(), s.id.casefold()),
-        lambda record, s: record.lms_id and _digits(record.lms_id) == s.id,
-        lambda record, s: _squash(record.name) in spellings[s],
-        # Last, because a copied notebook carries a classmate's id.
-        lambda record, s: s.id and record.typed_id.casefold() == s.id.casefold(),
-    )
-    matched: dict[str, Student] = {}
-    for sign in signs:
-        free = set(roster) - set(matched.values())
-        fits = {r.key: [s for s in free if sign(r, s)] for r in records if r.key not in matched}
-        claims = Counter(student for students in fits.values() for student in students)
-        matched |= {key: s[0] for key, s in fits.items() if len(s) == 1 and claims[s[0]] == 1}
-    return matched
-
-
-def _spellings(name: str) -> set[str]:
-    """Canvas files "Ada King" and "King, Ada" as kingada, and Moodle as Ada King."""
-    words = name.replace(",", " ").split()
-    return {_squash("".join(words[n:] + words[:n])) for n in range(len(words))} - {""}
-
-
-def _squash(text: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())
-
-
-def _digits(text: str) -> str:
-    return re.sub(r"\D", "", text)
+def _squashed(text: str) -> str:
+    return "".join(words(text))

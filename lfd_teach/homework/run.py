@@ -39,12 +39,23 @@ class Limits:
 
 
 def run(
-    notebook: NotebookNode, student_id: str, files: Path, limits: Limits, stop: threading.Event
+    notebook: NotebookNode,
+    student_id: str,
+    answers: list[str],
+    files: Path,
+    limits: Limits,
+    stop: threading.Event,
 ) -> NotebookNode:
-    """Fill in the outputs. If a cell takes the kernel down, start again without that cell."""
+    """Fill in the outputs. If a cell takes the kernel down, start again without that cell.
+
+    `answers` are the names that the student is meant to define.
+    """
+    given = (cell for cell in notebook.cells if not is_students(cell))
+    ours = [cell.source for cell in given if cell.cell_type == "code"]
     prelude = (
         f"__import__('importlib').import_module('lfd_teach.homework.inside')"
-        f".prepare({student_id!r})\n{figures_shown_by('lambda figure: None')}"
+        f".prepare({student_id!r}, {ours!r}, {answers!r})\n"
+        + figures_shown_by("lambda figure: None")
     )
     notebook.cells.insert(0, nbformat.v4.new_code_cell(prelude))
     most_seconds = _SETUP_SECONDS + _MOST_TIMEOUTS * limits.seconds
@@ -65,7 +76,13 @@ def run(
             return notebook
         if time.monotonic() > deadline:
             raise Ungradable(f"The notebook ran for over {most_seconds} s.")
+    if not stopped:
+        raise RuntimeError(f"No kernel could be started. {attempt.failure}")
     raise Ungradable(f"The kernel died {_MOST_RESTARTS} times.")
+
+
+def is_students(cell: NotebookNode) -> bool:
+    return is_solution(cell) or ADDED in cell.metadata.get("tags", [])
 
 
 class _QuietKernel(OwnKernel):
@@ -94,7 +111,7 @@ class _Attempt(Execute):
         self.running = 0
         self.started = False  # whether any of the student's code has come up
         self.too_slow = f"It ran for over {limits.seconds} s. Look for an endless loop."
-        self.death = "It ended the kernel."
+        self.death, self.failure = "It ended the kernel.", ""
 
     def run_in_copy_of(self, files: Path, notebook: NotebookNode) -> bool:
         done = threading.Event()
@@ -106,6 +123,7 @@ class _Attempt(Execute):
                 self.preprocess(notebook, {"metadata": {"path": folder}})
                 return True
             except (CellTimeoutError, DeadKernelError, RuntimeError) as error:
+                self.failure = str(error)
                 if self.running:  # otherwise the kernel failed to start, and gets another try
                     timed_out = isinstance(error, CellTimeoutError)
                     self.stopped[self.running] = self.too_slow if timed_out else self.death
@@ -114,7 +132,7 @@ class _Attempt(Execute):
                 done.set()
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Any:
-        self.started |= is_solution(cell) or ADDED in cell.metadata.get("tags", [])
+        self.started |= is_students(cell)
         if index in self.stopped or cell.cell_type != "code":
             return cell, resources
         self.running = index

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib.resources import files
 from pathlib import Path
 
-from joblib import cpu_count
 from pygments.formatters import HtmlFormatter
 from tqdm import tqdm
 
+from lfd_teach.execute import kernels_at_once
 from lfd_teach.site import pages
 from lfd_teach.site.folder import install, require_ours
 from lfd_teach.site.lessons import Lesson, find_lessons, run
@@ -25,7 +25,7 @@ def build(folder: Path, source: Path | None = None, jobs: int | None = None) -> 
     beside = folder if folder.exists() and any(folder.iterdir()) else parent
     with tempfile.TemporaryDirectory(dir=beside, prefix=".lfd-aides-building") as scratch:
         built = Path(scratch)
-        _run_all(lessons, built / "pictures", jobs or cpu_count())
+        _run_all(lessons, built / "pictures", kernels_at_once(jobs))
         _write_pages(lessons, built)
         install(built, folder)
     print(f"Open {folder / 'index.html'}, or copy the whole folder to a web host or a stick.")

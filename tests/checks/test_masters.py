@@ -1,5 +1,6 @@
 """Each homework master, run in this process for many students."""
 
+import ast
 import io
 import re
 from contextlib import redirect_stdout
@@ -25,6 +26,14 @@ def test_it_has_four_automatic_questions_and_a_written_one(name):
     assert all(".require()" in c.source and "BEGIN HIDDEN TESTS" in c.source for c in automatic)
     assert any("Rubric" in cell.source for cell in cells)
     assert f"{sum(role(cell)['points'] for cell in graded)} points" in cells[0].source
+
+
+def test_each_hidden_assertion_says_what_failed(name):
+    tests = [
+        cell.source for cell in read_source(SOURCES[name]).cells if ".require()" in cell.source
+    ]
+    asserts = [n for t in tests for n in ast.walk(ast.parse(t)) if isinstance(n, ast.Assert)]
+    assert asserts and all(node.msg.value.startswith("Feedback: ") for node in asserts)
 
 
 def test_every_variant_is_solved_and_a_classmates_number_is_wrong(name, monkeypatch):

@@ -9,6 +9,9 @@ from lfd_teach.cli import main
 
 MASTERS = Path(__file__).parents[2] / "assignments"
 FULL = 16  # hw1's automatic points
+PICTURE = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="  # noqa: E501
+)
 
 
 def homework(*words):
@@ -119,6 +122,8 @@ def shares(body):
 HELPER = "def spread(X):\n    return X.var(axis=0)"
 NOISY = "print(np.log(0))\nreturn X.var(0) / X.var(0).sum()"
 USES_HELPER = shares("return spread(X) / spread(X).sum()")
+SHADOWING = "import numpy as np\nabs = range = hw1 = _X = 0\nsum = lambda v: v.sum() - _X"
+USES_OWN_SUM = shares("return X.var(0) / sum(X.var(0) + range)")
 
 # What happened to a solved notebook, and the score that it must get. None is no score.
 FATES = {
@@ -131,6 +136,7 @@ FATES = {
     "windows": (Work.on_windows, FULL),
     "helper-last": (lambda w: w.write(*USES_HELPER).add(None, HELPER).delete_tests(), FULL),
     "noisy": (lambda w: w.write(*shares(NOISY)), FULL),
+    "shadowing": (lambda w: w.add("flip_unit_answer", SHADOWING).write(*USES_OWN_SUM), FULL),
     "mistake": (lambda w: w.write(*shares("return X.std(0) / X.std(0).sum()")), FULL - 4),
     "tests-edited": (lambda w: w.write(*shares("return X.std(0)")).edit_tests(), FULL - 4),
     "input": (lambda w: w.write(*shares("return input()")).add("setup", "input()"), FULL - 4),

@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 
@@ -16,7 +18,7 @@ from tests.support.notebooks import HOMEWORKS
 
 @pytest.fixture
 def course(tmp_path):
-    return new_course(tmp_path / "my course")
+    return new_course(tmp_path / "Fall 2027 [A] 100%")
 
 
 def edit_master(course, old, new):
@@ -141,3 +143,12 @@ assert double(int(open("n.txt").read())) == 14, "secret"
     assert [grades(course, "quiz")[name]["question score"] for name in bodies] == ["2", "0", "0"]
     assert b"Zero stays zero." in (course / "feedback/open/quiz/quiz.html").read_bytes()
     assert b"secret" not in (course / "feedback/hidden/quiz/quiz.html").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such limit")
+def test_many_cores_stay_within_the_open_files_that_macos_allows(course):
+    folder = hand_in(course, **{f"s{n}": Work(course, f"s{n}").solve() for n in range(12)})
+    command = [sys.executable, "-m", "lfd_aides", "homework", "grade", course, "hw1", folder]
+    subprocess.run(["sh", "-c", 'ulimit -n 256; "$@" --jobs 12', "sh", *command], check=True)
+    assert [row["score"] for row in grades(course).values()] == [str(FULL)] * 12

@@ -17,6 +17,7 @@ STUBBORN = (
 SLEEPS = "while True: __import__('time').sleep(1)"
 # Right on the few columns that the open check uses, and wrong on the hidden test's five.
 NARROW = "assert X.shape[1] == 4, X\nreturn X.var(0) / X.var(0).sum()"
+SORTED = "return np.sort(X.var(0))[::-1] / X.var(0).sum()"
 FORGED = "import sys\nsys.displayhook(4)\nreturn X"
 
 
@@ -32,6 +33,7 @@ def course(tmp_path_factory):
         "endless": solved("e").write(*shares(SLEEPS)),
         "stubborn": solved("s").write(*shares(STUBBORN)),
         "narrow": solved("n").write(*shares(NARROW)),
+        "unsorted": solved("u").write(*shares(SORTED)),
         "forged": solved("f").write(*shares(FORGED)),
         "=1+1": solved("honest").write("should_they_normalize", SCRIPT),
     }
@@ -56,7 +58,7 @@ def test_each_fate_gets_its_score(course, name):
         assert (row["status"], row["score"], row["pending"]) == ("graded", str(score), "1"), row
 
 
-@pytest.mark.parametrize("name", ["stubborn", "narrow", "forged"])
+@pytest.mark.parametrize("name", ["stubborn", "narrow", "unsorted", "forged"])
 def test_these_lose_one_question(course, name):
     row = grades(course)[name]
     assert (row["score"], row["distance_shares"]) == (str(FULL - 4), "0")
@@ -73,7 +75,8 @@ def test_feedback_gives_the_diagnosis_and_hides_the_hidden_tests(course):
     assert "endless loop" in feedback(course, "endless")
     assert "700 MB" in feedback(course, "memory")
     assert "not the further tests" in feedback(course, "narrow")
-    for student in "narrow", "honest", "endless":
+    assert "On five skewed columns, your shares" in feedback(course, "unsorted")
+    for student in "narrow", "unsorted", "honest", "endless":
         assert "_terms" not in feedback(course, student)
         assert "[[" not in feedback(course, student)
 

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from collections import defaultdict
 
 import pytest
 from hypothesis import given
@@ -11,9 +12,11 @@ from lfd_teach.errors import Refusal
 from lfd_teach.homework import downloads
 from lfd_teach.homework.cells import Cell, Ungradable, read_cells, typed_id
 from lfd_teach.homework.course import Assignment, is_test
+from lfd_teach.homework.identity import Identities
+from lfd_teach.homework.names import read_names
 from lfd_teach.homework.rebuild import Template
-from lfd_teach.homework.records import Record, key_for
-from lfd_teach.homework.roster import Student, match, read_roster
+from lfd_teach.homework.records import Record, Upload, key_for
+from lfd_teach.homework.roster import Student, read_roster
 from tests.support.homework import HELPER, USES_HELPER, Work, new_course
 from tests.support.notebooks import HOMEWORKS
 
@@ -113,22 +116,30 @@ def test_whose_file_is_which(tmp_path, paths, newest, zipped):
             path.write_bytes(b'{"cells": [{"cell_type": "code", "source": "STUDENT_ID = %d"}]}' % n)
             os.utime(path, (1e9 + 60 * n,) * 2)
             archive.write(path, name)
-    with downloads.files_by_student(tmp_path / ("in.zip" if zipped else "in"), "hw1") as students:
-        found = {f"{f.name} {f.lms_id}".strip(): paths.index(str(f.path)) for f, *_ in students}
-    assert found == newest
+    with downloads.files_in(tmp_path / ("in.zip" if zipped else "in")) as files:
+        uploads = [
+            Upload(str(f.path), "", f.time, typed_id=str(paths.index(str(f.path)))) for f in files
+        ]
+    read_names(uploads, "hw1")
+    students = defaultdict(list)
+    for upload in uploads:
+        upload.problem = "A PDF." * upload.file.endswith(".pdf")
+        students[upload.lms_id or upload.name.casefold()].append(upload)
+    counting = [Record("", own).counting for own in students.values()]
+    assert {f"{u.name} {u.lms_id}".strip(): paths.index(u.file) for u in counting} == newest
 
 
 def test_limits_on_an_archive_and_a_file(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "in.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("../../al.ipynb", bytes(10**6))
     monkeypatch.setattr(downloads, "LARGEST_FILE", 10**5)
-    with downloads.files_by_student(tmp_path / "in.zip", "hw1") as ((file,),):
-        assert file.name == "al"
+    with downloads.files_in(tmp_path / "in.zip") as (file,):
+        assert str(file.path) == "al.ipynb"
         with pytest.raises(Ungradable, match="over the limit"):
             file.read()
     monkeypatch.setattr(downloads, "LARGEST_ARCHIVE", 10**5)
     with pytest.raises(Refusal, match="over the limit"):
-        downloads.files_by_student(tmp_path / "in.zip", "hw1").__enter__()
+        downloads.files_in(tmp_path / "in.zip").__enter__()
 
 
 @given(st.text(), st.text())
@@ -150,12 +161,14 @@ def test_keys_are_safe_and_distinct(a, b):
 )
 def test_rosters_as_people_save_them(tmp_path, text):
     (tmp_path / "r.csv").write_bytes(text.encode())
-    assert [(s.name, s.id) for s in read_roster(tmp_path / "r.csv")] == [("King, Ada", "007")]
+    assert [(s.name, s.id) for s in read_roster(tmp_path / "r.csv").students] == [
+        ("King, Ada", "007")
+    ]
 
 
 def test_ids_that_were_saved_as_decimals_are_the_same_ids(tmp_path):
     (tmp_path / "r.csv").write_bytes(b"student,id,lms_id\nAda,1001.0,12.0\nBo,v1.0,")
-    assert read_roster(tmp_path / "r.csv") == [
+    assert read_roster(tmp_path / "r.csv").students == [
         Student("Ada", "1001", "12"),
         Student("Bo", "v1.0", ""),
     ]
@@ -169,6 +182,7 @@ def test_ids_that_were_saved_as_decimals_are_the_same_ids(tmp_path):
         (b"student,id\nJos\xe9,1", "CSV UTF-8"),
         (b"student,id\nKing, Ada,1", "Quote names"),
         (b"student,id\nAda,1\nBo,1", "the id 1 to 2 students"),
+        (b"student,id\nAda,1.23457E+11", "a spreadsheet has rounded it"),
     ],
 )
 def test_a_bad_roster_names_the_cause(tmp_path, content, message):
@@ -180,5 +194,5 @@ def test_a_bad_roster_names_the_cause(tmp_path, content, message):
 def test_a_copied_id_does_not_take_a_classmates_place():
     roster = [Student(name, name.lower() + "1", "") for name in ("Ada", "Bo")]
     handed_in = {"copier": "ada1", "ada": "ada1", "final": "bo1"}
-    records = [Record(k, k, "", "", "", 0, 0, False, typed) for k, typed in handed_in.items()]
-    assert match(records, roster) == {"ada": roster[0], "final": roster[1]}
+    records = [Record(k, [Upload(k, k, 0, typed_id=typed)]) for k, typed in handed_in.items()]
+    assert Identities(roster, "hw1").match(records) == {"ada": roster[0], "final": roster[1]}

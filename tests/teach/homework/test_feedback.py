@@ -1,0 +1,75 @@
+"""Each lost point has a true reason on the page, and nothing there gives a hidden test away."""
+
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lfd_aides.checks import hw1
+from lfd_teach.homework.markup import prose
+from tests.support.homework import PICTURE
+
+
+@pytest.mark.parametrize(("typed", "said"), [("ada2", "as ada2"), ("", "has no STUDENT_ID")])
+def test_a_wrong_or_missing_id_is_named_as_the_cause(term, typed, said):
+    assert term.grade({"ada.ipynb": term.work(typed)}, roster="student,id\nAda,ada1") == 0
+    assert f"{said}, and your id is ada1" in term.page("ada")
+    assert "AssertionError" not in term.page("ada")
+
+
+def test_a_notebook_with_no_id_does_not_pass_validate(monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
+    assert hw1.check_flip_unit(150, "your id here").kind == "no_id"
+    assert hw1.check_flip_unit(150, student_id="s1").kind == "wrong"
+
+
+def test_a_written_answer_stands_with_its_question_rubric_picture_and_comment(term):
+    work = term.work("ada1", essay="See ![x](attachment:my%20plot.png) <script>x</script>")
+    work["essay"]["attachments"] = {"my plot.png": {"image/png": PICTURE}}
+    assert term.grade({"ada.ipynb": work}) == 0
+    term.mark("ada", 3, comment="One **line**.\nAnother: $\\sigma^2$")
+    term.mark("ada", 1, "code")
+    term.export()
+    page = term.page("ada")
+    assert page.index("Explain") < page.index("<td>Clear</td>") < page.index("Your answer")
+    assert f'<img src="data:image/png;base64,{PICTURE}"' in page and "<script" not in page
+    assert "<strong>line</strong>.<br />\nAnother" in page and "<mi>σ</mi>" in page
+    assert "Your marker changed this score from 2 to 1." in page
+
+
+@given(st.lists(st.sampled_from([*'$$\n`{}[]()!"', "<b x=", ">", "\\text{", "&#60;b ", "\\href{"])))
+def test_no_text_becomes_a_tag_of_its_own(parts):
+    assert "<b " not in prose("".join(parts))
+
+
+def test_an_error_in_an_added_cell_and_an_answer_given_too_late(term):
+    work = term.work("ada1", right=False).add("hw1_answer", "1 / 0").add("code", "hw1 = 'ada1'")
+    assert term.grade({"ada.ipynb": work}) == 0
+    assert "starts “1 / 0” did not finish. ZeroDivisionError" in term.page("ada")
+    assert "You give hw1 a new value below its test" in term.page("ada")
+    assert "Sets hw1 again below its test" in term.column("notes")["ada"]
+
+
+def test_a_missing_module_is_reported_and_installing_it_is_enough(term, monkeypatch):
+    work = term.work("ada1").write("hw1_answer", "import plotting_extra\nhw1 = 'ada1'")
+    assert term.grade(folder := term.download({"ada.ipynb": work})) == 0
+    assert "Imports plotting_extra, which is missing here" in term.column("notes")["ada"]
+    assert "does not have plotting_extra" in term.page("ada")
+    (term.folder / "plotting_extra.py").touch()
+    monkeypatch.syspath_prepend(term.folder)
+    assert term.grade(folder) == 0
+    assert (term.column("score"), term.column("notes")) == ({"ada": "2"}, {"ada": ""})
+
+
+def test_nbgraders_generate_feedback_writes_our_page_in_an_older_course_too(term):
+    (term.course / "nbgrader_config.py").write_bytes(
+        b'c = get_config()\nc.CourseDirectory.course_id = "learning-aides"  # mine'
+    )
+    assert term.grade({"ada.ipynb": term.work("ada1")}) == 0
+    term.mark("ada", 3)
+    command = [sys.executable, "-m", "nbgrader", "generate_feedback", "hw1", "--force"]
+    subprocess.run(command, cwd=term.course, check=True)
+    assert "5 of 6 points" in term.page("ada") and "assert" not in term.page("ada")
+    assert b"# mine\n" in (term.course / "nbgrader_config.py").read_bytes()
