@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, close
+from lfd_aides.checks._core import refuse_near_miss
 
 UPWARD = (
     "You kept the directions of least variance. `eigh` sorts upward, so the top ones come last, "
@@ -77,6 +78,7 @@ def require_top_directions(rows: Array, data: Planted) -> None:
         )
     if is_row_of_eigenvectors(rows[0], data):
         raise rows_for_columns()
+    refuse_near_miss(overlaps, np.eye(k, d))
     raise Mistake("wrong", "Your directions are not eigenvectors of Σ. Test one: is Σv = λv?")
 
 

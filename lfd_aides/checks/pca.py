@@ -1,5 +1,6 @@
 """Checks for the practice in lesson 03."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,12 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _planted, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["principal_components", "rebuild"]
 
 _SIZES = (30, 7, 3), (24, 12, 5), (40, 16, 11), (40, 20, 15), (20, 5, 1)  # N, d and k
+_ROUGHLY = 0.02  # so that rounding is not taken for a mistake with a name
 
 
 @check
@@ -25,64 +28,91 @@ def principal_components(rng: Generator, function: Any) -> str:
                 f"You have one number for each of the {N} rows. Σ is d × d: it compares columns. "
                 "`np.cov` needs `rowvar=False` for that.",
             )
-        (values, rows), (shifted_values, _), (stretched_values, _) = (
-            call(function, X, k, shape=[(k,), (k, d)])
-            for X in (data.X, data.X + rng.uniform(20, 60, d), 2 * data.X)
+        values, rows = call(function, data.X, k, shape=[(k,), (k, d)])
+        overlaps = np.abs(rows @ data.directions.T)
+        if close(values, data.eigenvalues[:k]) and close(overlaps, np.eye(k, d)):
+            continue
+        (shifted_values, _), (stretched_values, _) = (
+            call(function, X, k, shape=[(k,), (k, d)]) for X in (data.X - data.mean, 2 * data.X)
         )
-        if not close(np.sort(values), np.sort(shifted_values)):
+        if not close(np.sort(values), np.sort(shifted_values), _ROUGHLY):
             raise Mistake(
                 "not_centered",
                 "Moving the whole cloud changes your answer. Subtract each column's mean first.",
             )
         if close(values, stretched_values):
             raise Mistake("constant", "Your eigenvalues stay the same when X is doubled.")
-        if not close(np.linalg.norm(rows, axis=1), np.ones(k)):
+        if not close(np.linalg.norm(rows, axis=1), np.ones(k), _ROUGHLY):
             raise Mistake("not_unit", "Each direction should be a row of length 1.")
         _planted.require_top_directions(rows, data)
-        _require_eigenvalues(values, data)
+        _refuse_eigenvalues(values, data)
     return "These are the top eigenvalues and directions. Either sign of a direction is right."
 
 
 @check
 def rebuild(rng: Generator, function: Any) -> str:
     """`function(X_train, X_new, k)` rebuilds X_new from the top k components of X_train."""
-    for N, d, k in _SIZES:
-        data, X_new = _planted.plant(rng, N, d), _planted.plant(rng, d + 6, d).X
-        if _shape(call(function, data.X, X_new, k, shape=None)) == (len(X_new), k):
-            raise Mistake("features", "Those are the k features. Go back to the d columns.")
-        _planted.require_fitted_on_training(function, data.X, X_new, k, d)
-        at_mean, projection = _planted.response(function, data, data.X, k, d)
-        _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, d)
-        # Rounding may flip or reorder eigenvectors, which must not pass for a turn.
-        if not close(np.sort(projection.diagonal()), np.sort(after_shift.diagonal())):
-            raise Mistake(
-                "not_centered",
-                "Your directions turn when the training cloud moves. Center before you form Σ.",
-            )
-        _require_top_projection(projection, data, k)
-        if close(at_mean + data.mean, data.mean):
-            raise Mistake("mean_not_restored", "You subtract the mean, and never add it back.")
-        if not close(at_mean, data.mean):
-            raise Mistake(
-                "not_centered",
-                "The training mean should come back unchanged. Subtract it from the new rows "
-                "before you project, and add it afterwards.",
-            )
-        expected = data.mean + (X_new - data.mean) @ projection
-        if not close(call(function, data.X, X_new, k, shape=X_new.shape), expected):
-            raise Mistake("wrong", "Rows far from the mean come out wrong. Do not clip or round.")
+    try:
+        for N, d, k in _SIZES:
+            _require_rebuilt(rng, function, _planted.plant(rng, N, d), k)
+    except Mistake:
+        _require_exercise_1(function)
+        raise
     return "It projects new rows on the training data's top components."
+
+
+def _require_exercise_1(function: Any) -> None:
+    """A function that builds on the first exercise is not to blame for that one's faults."""
+    name = "principal_components"
+    if not inspect.isfunction(function) or name not in function.__code__.co_names:
+        return
+    if not principal_components(function.__globals__.get(name)):
+        raise Mistake(
+            "exercise_1",
+            f"Finish exercise 1 first. This function calls `{name}`, which does not pass its own "
+            "check yet. Once it does, run this cell again.",
+        ) from None
+
+
+def _require_rebuilt(rng: Generator, function: Any, data: _planted.Planted, k: int) -> None:
+    d, top = len(data.mean), data.directions[:k]
+    X_new = _planted.plant(rng, d + 6, d).X
+    if _shape(call(function, data.X, X_new, k, shape=None)) == (len(X_new), k):
+        raise Mistake("features", "Those are the k features. Go back to the d columns.")
+    result = call(function, data.X, X_new, k, shape=X_new.shape)
+    expected = (X_new - data.mean) @ top.T @ top
+    if close(result, data.mean + expected):
+        return
+    # Before the probes below, which would take rounding for a fault in the directions.
+    refuse_near_miss(result - data.mean, expected)
+    _planted.require_fitted_on_training(function, data.X, X_new, k, d)
+    at_mean, projection = _planted.response(function, data, data.X, k, d)
+    _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, d)
+    # Rounding may flip or reorder eigenvectors, which must not pass for a turn.
+    if not close(np.sort(projection.diagonal()), np.sort(after_shift.diagonal())):
+        raise Mistake(
+            "not_centered",
+            "Your directions turn when the training cloud moves. Center before you form Σ.",
+        )
+    _require_top_projection(projection, data, k)
+    if close(at_mean + data.mean, data.mean):
+        raise Mistake("mean_not_restored", "You subtract the mean, and never add it back.")
+    if not close(at_mean, data.mean):
+        raise Mistake(
+            "not_centered",
+            "The training mean should come back unchanged. Subtract it from the new rows "
+            "before you project, and add it afterwards.",
+        )
+    raise Mistake("wrong", "Rows far from the mean come out wrong. Do not clip or round.")
 
 
 def _shape(value: Any) -> tuple[int, ...]:
     return getattr(value, "shape", ())
 
 
-def _require_eigenvalues(values: Array, data: _planted.Planted) -> None:
+def _refuse_eigenvalues(values: Array, data: _planted.Planted) -> None:
     N, k = len(data.X), len(values)
     top = data.eigenvalues[:k]
-    if close(values, top):
-        return
     if close(values, top * N / (N - 1)):
         raise Mistake("n_minus_1", "Close: your Σ divides by N − 1, as `np.cov` does. Divide by N.")
     if close(values, top * N):
@@ -91,6 +121,7 @@ def _require_eigenvalues(values: Array, data: _planted.Planted) -> None:
         raise Mistake("not_squared", "An eigenvalue is a variance. Square the singular values.")
     if any(close(np.sort(values)[::-1], part) for part in (top, data.eigenvalues[-k:])):
         raise Mistake("upward", "The directions are right, but the eigenvalues still run upward.")
+    refuse_near_miss(values, top)
     raise Mistake("wrong", "The directions are right. Each λ should be the variance along its v.")
 
 

@@ -4,7 +4,7 @@ from sklearn import decomposition
 
 from lfd_aides import PCA
 from lfd_aides.checks import _planted, pca, seeding
-from tests.support.checking import Cases, CheckContract
+from tests.support.checking import Cases, CheckContract, blank
 
 
 def covariance(X):
@@ -83,6 +83,22 @@ def test_trusting_the_order_of_eig_does_not_pass(seed, monkeypatch):
     assert not pca.rebuild(rebuilding(UNSORTED))
 
 
+def building_on(first):
+    """The lesson's `rebuild`, in a notebook where exercise 1 stands as `first`, or was not run."""
+    namespace = {"principal_components": first} if first else {}
+    source = """def rebuild(X, new, k):
+        _, V = principal_components(X, k)
+        return X.mean(axis=0) + (new - X.mean(axis=0)) @ V.T @ V"""
+    exec(source, namespace)
+    return namespace["rebuild"]
+
+
+def test_a_fault_of_its_own_is_still_blamed_on_exercise_2():
+    namespace = {"principal_components": by_svd}
+    exec("def rebuild(X, new, k): return new @ principal_components(X, k)[1].T", namespace)
+    assert pca.rebuild(namespace["rebuild"]).kind == "features"
+
+
 class TestPCA(CheckContract):
     module = pca
     cases = {
@@ -105,6 +121,10 @@ class TestPCA(CheckContract):
                 "transposed": lambda X, k: (by_svd(X, k)[0], by_svd(X, k)[1].T),
                 "in_place": centers_in_place,
                 "constant": lambda X, k: top(np.corrcoef(X.T), k),
+                "nearly_right": [
+                    lambda X, k: [part.round(3) for part in by_svd(X, k)],
+                    lambda X, k: top(covariance(X) + 1e-3 * np.eye(X.shape[1]), k),
+                ],
                 "not_unit": lambda X, k: (by_svd(X, k)[0], 2 * by_svd(X, k)[1]),
                 "wrong": [
                     lambda X, k: (by_svd(X, k)[0], np.eye(X.shape[1])[:k]),
@@ -115,11 +135,14 @@ class TestPCA(CheckContract):
         pca.rebuild: Cases(
             right=[
                 rebuilding(by_svd),
+                building_on(by_svd),
                 rebuilding(lambda X, k: top(np.cov(X.T), k)),  # N − 1 turns no direction
                 lambda X, new, k: through(PCA(k).fit(X), new),
                 lambda X, new, k: through(decomposition.PCA(k).fit(X), new).tolist(),
             ],
             wrong={
+                "exercise_1": list(map(building_on, [blank, None, lambda X, k: None, UPWARD])),
+                "nearly_right": lambda X, new, k: rebuilding(by_svd)(X, new, k).round(2),
                 "features": lambda X, new, k: PCA(k).fit(X).transform(new),
                 "fitted_on_test": [
                     lambda X, new, k: through(PCA(k).fit(new), new),
@@ -140,7 +163,7 @@ class TestPCA(CheckContract):
                 "constant": lambda X, new, k: np.zeros(new.shape),
                 "wrong": [
                     rebuilding(lambda X, k: top(np.corrcoef(X.T), k)),
-                    lambda X, new, k: rebuilding(by_svd)(X, new.clip(20, 61), k),
+                    lambda X, new, k: rebuilding(by_svd)(X, new * (abs(new - 40) < 22), k),
                 ],
             },
         ),

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial import KDTree
 from sklearn import decomposition
@@ -12,11 +13,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides import PCA, datasets
+from lfd_aides.checks import Mistake
 from lfd_aides.explore import pca as explore
+from lfd_aides.explore.pca import experiments
 from lfd_aides.figures._canvas import Canvas
 from lfd_teach.refresh import read_source
 from tests.support import notebooks
-from tests.support.notebooks import says, with_lesson
+from tests.support.notebooks import percents, says, with_lesson
 
 pytestmark = with_lesson("03")
 
@@ -31,16 +34,37 @@ def digits(lesson):
     return lesson.namespace["digits"], lesson.namespace["labels"]
 
 
+@pytest.fixture(scope="module")
+def oracle(digits):
+    return decomposition.PCA(svd_solver="covariance_eigh").fit(digits[0])
+
+
 def numbers(pattern, text):
     return [float(number) for number in re.findall(pattern, text)]
 
 
-def angle(v):
+def top_angle(X):
+    v = np.linalg.svd(X)[2][0]
     return np.degrees(np.arctan2(v[1], v[0])) % 180
 
 
-def top_angle(X):
-    return angle(np.linalg.svd(X)[2][0])
+def quotes(lesson, *phrases):
+    assert [phrase for phrase in phrases if phrase not in lesson.text] == []
+
+
+def drawn(figure, **values):
+    """For each panel, its limits and the coordinates of each set of markers."""
+    canvas = notebooks.canvas(figure)
+    with canvas.drawn(figure.state(values)):
+        return [
+            (ax.viewLim, [line.get_xydata() for line in ax.lines if line.get_linestyle() == "None"])
+            for ax in canvas.axes
+        ]
+
+
+def rebuild(X_train, X_new, k):
+    pca = PCA(k).fit(X_train)
+    return pca.inverse_transform(pca.transform(X_new))
 
 
 def test_variance_and_error_trade_off_exactly(lesson):
@@ -57,25 +81,57 @@ def test_variance_and_error_trade_off_exactly(lesson):
     assert min(readings, key=lambda a: readings[a][1]) == 60
     assert max(readings, key=lambda a: readings[a][1]) == 150
     assert sigma[1, 1] > sigma[0, 0]
-    assert f"v1 is at {top_angle(lesson.namespace['X']):.1f}°" in lesson.printed
+    assert f"v1 is at {top_angle(lesson.namespace['X']):.0f}°" in lesson.printed
+    quotes(lesson, "The best stop is 60°. The worst is 150°")
 
 
-def test_the_error_curve_is_the_error_of_really_rebuilding(lesson, digits):
-    X = digits[0] - digits[0].mean(axis=0)
-    V = decomposition.PCA(svd_solver="covariance_eigh").fit(X).components_
+def test_the_rotation_takes_one_cloud_to_its_components_and_then_to_the_first(lesson):
+    X, figure = lesson.namespace["X"], lesson.figures["rotation"]
+    best = figure.values(figure.settled_state)
+    assert best["angle"] == pytest.approx(top_angle(X))
+    inputs, rotated, reduced = (markers[0] for _, markers in drawn(figure, **best))
+    Z = decomposition.PCA(2).fit_transform(X)
+    assert np.allclose(inputs, X) and np.allclose(np.abs(rotated), np.abs(Z))
+    assert np.allclose(reduced, rotated * [1, 0])
+    first, second = Z.var(axis=0)
+    assert f"{first:.2f} and z₂ has {second:.2f}. Their correlation is 0.00" in says(figure, **best)
+    assert f"correlation is {np.corrcoef(X.T)[0, 1]:.2f}" in says(figure)
+    quotes(lesson, f"= {first:.2f}$", f"= {second:.2f}$", f"{second / (first + second):.0%} of the")
+
+
+def test_the_error_curve_is_the_error_of_really_rebuilding(lesson, digits, oracle):
+    X, V = digits[0] - oracle.mean_, oracle.components_
     for k in 0, 2, 20, 50, 256:
         error = 100 * np.sum((X - X @ V[:k].T @ V[:k]) ** 2) / np.sum(X**2)
-        assert lesson.percents("rebuild_digits", k=k) == [pytest.approx(error, abs=0.051)]
-    assert "first under 10% at k = 43" in lesson.printed
+        assert lesson.percents("rebuild_digits", k=k)[0] == pytest.approx(error, abs=0.051)
 
-    pca, pixels, random = (
-        lesson.percents("rebuild_digits", k=50, directions=name)[0]
-        for name in ("PCA", "busiest pixels", "random")
-    )
+    pca, pixels, random = lesson.percents("rebuild_digits", k=50)
     variances = np.sort(X.var(axis=0))
     assert pixels == pytest.approx(100 * variances[:-50].sum() / variances.sum(), abs=0.051)
-    assert (round(pca), round(pixels)) == (8, 72)
     assert random == pytest.approx(100 * (1 - 50 / 256), abs=2.5)
+    blocks = X.reshape(-1, 8, 2, 8, 2)
+    shrunk = np.sum((blocks - blocks.mean(axis=(2, 4), keepdims=True)) ** 2) / np.sum(X**2)
+    enough = np.argmax(oracle.explained_variance_ratio_.cumsum() > 0.9) + 1
+    quotes(lesson, f"about {pca:.0f}%", f"lose {pixels:.0f}%", f"still loses {shrunk:.0%}")
+    quotes(lesson, f"under 10% at $k = {enough}$")
+
+
+def test_components_fitted_on_a_hundred_digits_overfit(lesson, digits, oracle):
+    figure, _ = lesson.answer_to("**Change the experiment.**")
+    full, *_, few = percents(figure, k=50, directions="PCA of 100")
+    X, pairs = digits[0][:1000], []
+    for rows in np.split(X, 10)[:4]:
+        fitted = decomposition.PCA(50, svd_solver="full").fit(rows)
+        kept = oracle.explained_variance_ratio_ @ (oracle.components_ @ fitted.components_.T) ** 2
+        pairs.append((1 - fitted.explained_variance_ratio_.sum(), 1 - kept.sum()))
+    assert all(own < 0.04 and 0.12 < everything < 0.15 for own, everything in pairs)
+    assert few == round(100 * pairs[0][1], 1)
+    quotes(lesson, f"loses {few}%, against {full}%", f"only {pairs[0][0]:.1%}")
+
+
+def test_the_eigenvalues_have_no_cliff_that_would_choose_k(oracle):
+    eigenvalues = oracle.explained_variance_
+    assert np.min(eigenvalues[1:] / eigenvalues[:-1]) > 0.6 and eigenvalues[-1] < 0.001
 
 
 def test_the_feature_figure_agrees_with_scikit_learn(lesson, digits):
@@ -91,21 +147,25 @@ def test_the_feature_figure_agrees_with_scikit_learn(lesson, digits):
         shown = lesson.percents("digit_features", digit=digit)
         assert shown == pytest.approx(100 * np.array(expected), abs=0.051)
     assert lesson.percents("digit_features", digit=1) == pytest.approx([3, 5, 10], abs=0.7)
+    assert [round(lesson.percents("digit_features", digit=n)[0]) for n in (0, 8)] == [6, 10]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_two_components_find_only_0_and_1_and_twenty_find_8_on_any_split(digits, seed):
     X, y = digits
     train, test = np.array_split(np.random.default_rng(seed).permutation(len(X)), 2)
     Z = PCA(256).fit(X[train]).transform(X)
 
     def errors(Z):
+        Z = Z / Z[train].std(axis=0)
         votes = y[train][KDTree(Z[train]).query(Z[test], 15)[1]]
         return np.array([np.mean((np.sum(votes == d, 1) > 7) != (y[test] == d)) for d in range(10)])
 
-    two = errors(Z[:, :2] / Z[train, :2].std(axis=0))
+    two = errors(Z[:, :2])
     assert np.flatnonzero(two < 0.85 * np.bincount(y[test]) / len(test)).tolist() == [0, 1]
     assert two[8] > np.mean(y[test] == 8) - 0.002
+    assert two[1] < errors(datasets.intensity_and_symmetry(X))[1]
     twenty, everything = (
         KNeighborsClassifier(15, algorithm="brute")
         .fit(Z[train, :k], y[train] == 8)
@@ -121,36 +181,30 @@ def test_the_printed_errors_for_8_say_the_same(lesson):
 
 
 def test_the_first_component_runs_from_ones_to_zeros_and_late_ones_are_fine_and_faint(
-    lesson, digits
+    lesson, digits, oracle
 ):
     X, y = digits
-    oracle = decomposition.PCA(svd_solver="covariance_eigh").fit(X)
-    by_digit = [PCA(1).fit(X).transform(X[y == digit]).mean() for digit in (0, 1)]
-    assert by_digit[0] > 4 and by_digit[1] < -4
+    z = PCA(1).fit_transform(X)
+    assert z[y == 0].mean() > 4 and z[y == 1].mean() < -4
     first, late = (
         numbers(r"λ = ([\d.]+),", lesson.says("digit_components", i=i))[0] for i in (1, 100)
     )
     assert [first, late] == pytest.approx(oracle.explained_variance_[[0, 99]] * 0.9998, abs=6e-4)
-    assert (round(first), round(late, 2), round(np.sqrt(first / late))) == (13, 0.05, 16)
+    quotes(lesson, f"about {late:.2f}, against {first:.0f}", f"a {np.sqrt(first / late):.0f}th")
     images = oracle.components_[[0, 17, 99]].reshape(-1, 16, 16)
     roughness = sum((np.diff(images, axis=axis) ** 2).sum(axis=(1, 2)) for axis in (1, 2))
-    assert np.all(np.diff(roughness) > 0)
+    assert np.all(np.diff(roughness) > 0) and np.max(images[2] ** 2) < 0.1
 
 
-@pytest.mark.parametrize("spread", [0.5, 1.1, 2])
-def test_the_missed_target_agrees_with_fitting_and_testing(lesson, spread):
+@pytest.mark.parametrize("spread", [0.4, 1.1, 2])
+def test_keeping_one_feature_agrees_with_scikit_learn(spread):
     rng = np.random.default_rng(1)
-    y = np.tile([1, -1], 300)
-    errors = []
-    for _ in range(150):
-        along, across = spread * rng.normal(size=600), y + 0.4 * rng.normal(size=600)
-        X = np.column_stack([along - across, along + across]) / np.sqrt(2)
-        Z = PCA(2).fit(X[:100]).transform(X)
-        fits = (LinearRegression().fit(z[:100], y[:100]).predict(z[100:]) for z in np.hsplit(Z, 2))
-        errors.append([100 * np.mean(np.sign(fit) != y[100:]) for fit in fits])
-    allowed = 4 * np.sqrt(2 / 150) * np.std(errors, axis=0) + 0.05
-    shown = lesson.percents("misses_the_target", spread=spread)
-    assert np.all(np.abs(shown - np.mean(errors, axis=0)) < allowed)
+    (X, y), (X_test, y_test) = (experiments.side_by_side(rng, spread) for _ in range(2))
+    pca = decomposition.PCA(2).fit(X)
+    Z, Z_test = pca.transform(X), pca.transform(X_test)
+    fits = (LinearRegression().fit(Z[:, [i]], y).predict(Z_test[:, [i]]) for i in (0, 1))
+    expected = [np.mean(np.sign(fit) != y_test) for fit in fits]
+    assert list(experiments.keep_one(X, y, X_test, y_test).values()) == expected
 
 
 def test_the_top_component_loses_the_target_near_a_spread_of_1_1(lesson):
@@ -158,28 +212,47 @@ def test_the_top_component_loses_the_target_near_a_spread_of_1_1(lesson):
     assert gap[1] < 0 < gap[1.2] and min(gap, key=lambda s: abs(gap[s])) == 1.1
     first, second = lesson.percents("misses_the_target", spread=2)
     assert first > 47 and round(second) == 1
+    assert lesson.percents("misses_the_target", spread=0.8)[0] < 1
+    quotes(lesson, f"= {np.hypot(1, 0.4):.2f}$", "cross near 1.1")
+
+
+@pytest.mark.slow
+def test_the_target_is_lost_on_other_seeds_in_the_mean_and_median_and_when_normalized():
+    rng, errors = np.random.default_rng(5), []
+    for _ in range(500):
+        (X, y), (X_test, y_test) = (experiments.side_by_side(rng, 2) for _ in range(2))
+        found = (experiments.keep_one(X / s, y, X_test / s, y_test) for s in (1, X.std(axis=0)))
+        errors.append([list(pair.values()) for pair in found])
+    for first, second in *np.mean(errors, axis=0), *np.median(errors, axis=0):
+        assert first > 0.47 and second < 0.02
 
 
 def test_no_rival_beats_pca(lesson):
-    assert numbers(r"(\d+) beat PCA", lesson.printed) == [0, 0]
-    eigenvalues = np.linalg.eigvalsh(np.cov(lesson.namespace["sample"].T))
-    assert f"PCA: {eigenvalues[:-10].sum() / eigenvalues.sum():.3%}" in lesson.printed
+    dropped, pca, nudged = numbers(r"(?:eigenvalues|PCA|nudges): +([\d.]+)", lesson.printed)
+    eigenvalues = np.linalg.eigvalsh(np.cov(lesson.namespace["sample"].T, bias=True))
+    assert round(eigenvalues[:-10].sum(), 3) == dropped == pca < nudged
 
 
 def test_the_three_traps(lesson):
     X = lesson.namespace["X"]
-    sentence = lesson.says("three_traps", shift=60, factor=10, whitening=1)
+    figure = explore.three_traps(lesson.namespace["marks"])
+    sentence = says(figure, shift=60, factor=10, whitening=1)
     expected = [round(top_angle(Z)) for Z in (X + [60, 0], X * [10, 1], X)]
     assert numbers(r"(\d+)°", sentence) == expected == [1, 6, 61]
     assert "λ₁/λ₂ = 1.00" in sentence
     small, large = np.linalg.eigvalsh(np.cov(X.T))
-    assert f"λ₁/λ₂ = {large / small:.2f}" in lesson.says("three_traps")
+    assert f"λ₁/λ₂ = {large / small:.2f}" in says(figure)
+    assert top_angle(X / X.std(axis=0)) == pytest.approx(45)
+    quotes(lesson, "now at 1°", "It lies at 6°", "stays at 61°")
+    for control in figure.controls:
+        alone = explore.three_traps(X, only=control.name)
+        assert [c.name for c in alone.controls] == [control.name] and len(alone.panels) == 1
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_resampled_directions_agree_until_the_marks_are_whitened(seed):
     marks = np.random.default_rng(seed).normal(size=(60, 2)) @ [[6, 13], [5, -2]]
-    figure = explore.three_traps(marks)
+    figure = explore.three_traps(marks, "whitening")
     canvas, agreement = Canvas(figure), []
     for whitening in 0, 1:
         with canvas.drawn(figure.state({"whitening": whitening})) as (_, artists):
@@ -189,35 +262,99 @@ def test_resampled_directions_agree_until_the_marks_are_whitened(seed):
 
 
 def test_wine(lesson):
-    spreads = np.sort(lesson.namespace["wine"].std(axis=0))
-    assert lesson.namespace["wine"].shape == (178, 13) and spreads[-2] < 100 < 200 < spreads[-1]
-    assert "raw: v1 holds 99.8% of the variance; largest weight 1.000, on proline" in lesson.printed
-    assert f"whiten, then PCA: λ = {np.ones(13)}" in lesson.printed
+    wine, _ = datasets.load_wine()
+    spreads = np.sort(wine.std(axis=0))
+    assert wine.shape == (178, 13) and spreads[-2] < 100 < 200 < spreads[-1]
+    assert PCA(1).fit(wine).components_[0, datasets.WINE_COLUMNS.index("proline")] > 0.999
+    shares = re.findall(r"holds [\d.]+%", lesson.answer_to("It matters on real data.")[1])
+    assert len(shares) == 2
+    quotes(lesson, *shares)
 
 
-def test_a_right_function_rides_on_the_curve_which_is_lowest_near_30(lesson):
+def test_a_right_function_rides_on_the_curve_which_is_lowest_after_a_few_dozen(lesson, oracle):
     figure = lesson.figures["your_denoiser"]
     curves, ks = {}, figure.controls[0].stops
-    for k, noise in (1, 1), (30, 0.75), (256, 0.75), (50, 0):
+    for k, noise in (1, 1), (30, 0.75), (256, 0.75), (256, 0):
         with notebooks.canvas(figure).drawn(figure.state({"k": k, "noise": noise})) as (_, artists):
             curve, _, dot = (artist.get_ydata() for artist in artists[-3:])
-        assert dot[0] == pytest.approx(curve[ks.index(k)])
+        assert dot[0] == pytest.approx(curve[-1]) and len(curve) == ks.index(k) + 1
         curves[noise] = curve
-    assert 25 <= ks[curves[0.75].argmin()] <= 40
-    assert curves[0.75][ks.index(256)] == pytest.approx(0.75**2, rel=0.05)
+    assert 30 <= ks[curves[0.75].argmin()] <= 40
+    assert curves[0.75][-1] == pytest.approx(0.75**2, rel=0.05)
     assert np.all(np.diff(curves[0]) <= 0)
+    quotes(lesson, f"{np.sum(oracle.explained_variance_ > 0.75**2)} of the digits' eigenvalues")
 
 
-def test_the_denoiser_shows_the_students_own_work(digits):
-    def blank(X_train, X_new, k):
-        raise NotImplementedError
-
-    assert "waiting for your function" in says(explore.your_denoiser(blank, digits[0]))
-    unchanged = says(explore.your_denoiser(lambda X, new, k: new, digits[0]))
-    before, after = numbers(r"by (\d\.\d+)", unchanged)
+def test_the_denoiser_shows_the_students_own_work_and_names_the_unfinished_exercise(digits):
+    X, namespace = digits[0][:200], {}
+    blank = "def principal_components(X, k): raise NotImplementedError\n"
+    exec(blank + "def rebuild(X, new, k): return principal_components(X, k)", namespace)
+    assert "Finish exercise 1 first" in says(explore.your_denoiser(namespace["rebuild"], X))
+    exec("def rebuild(X, new, k): raise NotImplementedError", namespace)
+    assert "raise line in rebuild" in says(explore.your_denoiser(namespace["rebuild"], X))
+    before, after = numbers(r"by (\d\.\d+)", says(explore.your_denoiser(lambda X, new, k: new, X)))
     assert before == after
 
 
+def test_an_edited_experiment_changes_its_figure(lesson, digits):
+    X, y = digits[0][:200], digits[1][:200]
+    edited = {
+        "error is 7.00": explore.turn_direction(lesson.namespace["X"], lambda X, v: (X, 1, 7)),
+        "random 7.0%": explore.rebuild_digits(X, y, experiment=lambda Sigma, W: 0.07),
+        "wrong 7.0%": explore.digit_features(X, y, lambda *_: 0.07),
+        "mine, 7.0%": explore.misses_the_target(2, experiment=lambda *_: {"mine": 0.07}),
+    }
+    for words, figure in edited.items():
+        assert words in says(figure)
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset", "rows"), [(1e-4, 0, 60), (1e4, 1e8, 400), ([1, -300], -50, 3)]
+)
+def test_figures_of_the_plane_fit_and_name_other_data(scale, offset, rows):
+    X = np.random.default_rng(0).normal(size=(rows, 2)) @ [[2, 1], [0, 1]] * scale + offset
+    table = pd.DataFrame(X, columns=["bill", "mass"])
+    for make in explore.turn_direction, explore.rotation, explore.three_traps:
+        figure = make(table)
+        assert figure.panels[0].xlabel.startswith("bill") and "mass" in figure.panels[0].ylabel
+        assert make(X).panels[0].xlabel.startswith("x₁")
+        for stop in 0, 7, -1:
+            values = {control.name: control.stops[stop] for control in figure.controls}
+            for limits, markers in drawn(figure, **values):
+                assert all(limits.contains(*point) for point in np.vstack(markers))
+    variance = numbers(r"z is ([\d.]+\d)", says(explore.turn_direction(table)))[0]
+    assert variance == pytest.approx(X[:, 0].var(), rel=0.01)
+
+
+def pictures(figure, **values):
+    with notebooks.canvas(figure).drawn(figure.state(values)) as (_, artists):
+        return [a.get_array().astype(int) for a in artists if hasattr(a, "get_array")]
+
+
+def test_digits_look_the_same_in_any_range_of_pixels_and_with_any_labels(digits):
+    X, y = digits[0][:120], digits[1][:120]
+    letters = np.array(list("abcdefghij"))[y]
+
+    def seen(X, y):
+        features = explore.digit_features(X, y)
+        rebuilt = explore.rebuild_digits(X, y)
+        images = [
+            *pictures(rebuilt, k=20),
+            *pictures(explore.your_denoiser(rebuild, X), k=20),
+            *pictures(explore.digit_components(X))[1:],
+        ]
+        errors = percents(features, digit=np.unique(y)[1].item())
+        return images, [*percents(rebuilt, k=20), *errors]
+
+    images, shares = seen(X, y)
+    others, same = seen(np.rint((X + 1) * 127.5).astype(np.uint8), letters)
+    assert same == shares
+    assert all(np.abs(a - b).max() <= 2 for a, b in zip(images, others, strict=True))
+    white_paper = pictures(explore.rebuild_digits((1 - X) / 2, y), k=20)
+    assert np.abs(white_paper[0] - images[0]).max() <= 2
+
+
+@pytest.mark.slow
 def test_the_lesson_runs_on_a_file_in_the_courses_format(digits, tmp_path):
     path = tmp_path / "ZipDigits.train"
     np.savetxt(path, np.column_stack([digits[1], digits[0]])[-601:], fmt="%.4f")
@@ -231,18 +368,29 @@ def test_the_lesson_runs_on_a_file_in_the_courses_format(digits, tmp_path):
     assert len(namespace["digits"]) == 601
 
 
+PIXELS, LABELS = np.eye(256), np.arange(256) % 2
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
         (lambda: explore.turn_direction(np.eye(3)), "Give two"),
-        (lambda: explore.turn_direction(np.ones((5, 2))), "are the same"),
+        (lambda: explore.rotation(np.ones((5, 2))), "are the same"),
+        (lambda: explore.rotation(np.eye(2), ["one"]), "a name for each"),
         (lambda: explore.three_traps([[1, 2], [2, 4], [3, 6]]), "on one line"),
+        (lambda: explore.three_traps(np.eye(2), "scale"), "Give one of"),
         (lambda: explore.digit_components(np.eye(200)), "256 pixels"),
-        (lambda: explore.digit_components(np.eye(256)[:9]), "at least 100"),
+        (lambda: explore.digit_components(PIXELS[:9]), "at least 100"),
         (lambda: explore.digit_components(np.ones((100, 256))), "are the same"),
-        (lambda: explore.digit_features(np.eye(256), [1, 2]), "one label per row"),
+        (lambda: explore.digit_features(PIXELS, [1, 2]), "one label per row"),
+        (lambda: explore.digit_features(PIXELS, np.arange(256)), "2 to 30 different labels"),
+        (lambda: explore.rebuild_digits(PIXELS, LABELS, lambda S: {"S": S}), "orthonormal"),
+        (lambda: explore.rebuild_digits(PIXELS, LABELS, experiment=lambda S, W: S), "single"),
+        (lambda: explore.turn_direction(np.eye(2), lambda X, v: X @ v), "return 3 things"),
+        (lambda: explore.digit_features(PIXELS, LABELS, lambda *_: np.nan), "NaN"),
+        (lambda: explore.misses_the_target(2, experiment=lambda *_: np.nan), "not a finite"),
     ],
 )
-def test_unusable_data_gets_a_clear_error(make, cause):
-    with pytest.raises(ValueError, match=cause):
+def test_unusable_data_or_a_broken_experiment_gets_a_clear_error(make, cause):
+    with pytest.raises((ValueError, Mistake), match=cause):
         make()

@@ -1,20 +1,28 @@
 """Figures for lesson 03: principal components, in the plane and on digits."""
 
+from pathlib import Path
+
 from lfd_aides.explore.pca.drawing import (
     digit_components,
     digit_features,
     misses_the_target,
     rebuild_digits,
+    rotation,
     three_traps,
     turn_direction,
     your_denoiser,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "digit_components",
     "digit_features",
     "misses_the_target",
     "rebuild_digits",
+    "rotation",
     "three_traps",
     "turn_direction",
     "your_denoiser",

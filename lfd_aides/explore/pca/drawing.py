@@ -1,251 +1,267 @@
-"""The figures of lesson 03."""
+"""The figures of lesson 03. Each experiment takes and returns what its default does."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from lfd_aides._text import signed
+import lfd_aides
+from lfd_aides._text import plain, signed
 from lfd_aides._validation import Array, as_labels, as_matrix
-from lfd_aides.checks import call
-from lfd_aides.explore._inputs import digit_rows
+from lfd_aides.checks import Mistake, call
+from lfd_aides.checks import pca as checks
+from lfd_aides.datasets import intensity_and_symmetry
+from lfd_aides.explore._inputs import column_names, digit_rows
 from lfd_aides.explore.pca import experiments
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look
 
-_TAG = {"boxstyle": "circle,pad=0.15", "fc": "white", "ec": look.BLUE}
-_FEWEST = 100
+Experiment = Callable[..., Any]
+Names = Sequence[str] | None
+Shades = tuple[float, float]  # the values of blank paper and of full ink
+
+_ANGLES = range(0, 181, 5)
 _K_STOPS = [
     *range(10), *range(10, 20, 2), *range(20, 60, 5), *range(60, 100, 10), *range(100, 240, 20), 256
 ]  # fmt: skip
-_K_LABEL = "numbers kept, k (of 256)"
 
 
-def turn_direction(marks: ArrayLike) -> Figure:
-    """Project the centered rows, each a (midterm, final), on a unit vector v that turns."""
-    X = _centered(marks)
-    angles = Slider("angle", "Direction of v", range(0, 181, 5), 0, "{}°")
-    directions = experiments.unit(angles.stops)
-    rebuilt, variance, error = experiments.project(X, directions)
+def turn_direction(
+    marks: ArrayLike, experiment: Experiment = experiments.project, names: Names = None
+) -> Figure:
+    """Two columns are centered, and projected on a unit vector v that turns."""
+    X, labels, reach = _cloud(marks, names, " (centered)")
+    angles = Slider("angle", "Direction of v", _ANGLES, 0, "{}°")
+    results = [call(experiment, X, v, shape=[X.shape, (), ()]) for v in _unit(_ANGLES)]
+    rebuilt, variance, error = map(np.array, zip(*results, strict=True))
     budget = look.Curves(
         angles,
         {"variance of z": variance, "error": error, "their sum": variance + error},
         styles=[(look.BLUE, "-"), (look.RED, "--"), (look.INK, ":")],
+        traced=True,
     )
-    reach = 1.08 * np.linalg.norm(X, axis=1).max()
 
     def draw(plane: Axes, curve: Axes, angle: int) -> str:
-        n = angles.index(angle)
-        _line(plane, directions[n], 2 * reach, lw=1.2)
+        n, v = angles.index(angle), _unit(angle)
+        _axis(plane, angle, reach, "v")
         look.segments(plane, X, rebuilt[n], color=look.RED, lw=1.2)
         look.points(plane, X, look.GREY, ms=5)
         look.points(plane, rebuilt[n], look.BLUE, "D", ms=5)
-        look.label(plane, 0.92 * reach * directions[n], "v", fontweight="bold", bbox=_TAG)
-        budget.draw(curve, angle, mark=["variance of z", "error"])
+        readings = budget.draw(curve, angle, mark=["variance of z", "error"])
+        kept, lost, both = (_number(value, X.var()) for value in readings)
         return (
-            f"At {angle}°, v = ({signed(directions[n, 0])}, {signed(directions[n, 1])}). "
-            f"The variance of z is {variance[n]:.2f} and the reconstruction error is "
-            f"{error[n]:.2f}. Their sum is {variance[n] + error[n]:.2f}."
+            f"At {angle}°, v = ({signed(v[0])}, {signed(v[1])}). The variance of z is {kept} and "
+            f"the reconstruction error is {lost}. Their sum is {both}."
         )
 
+    keys = [
+        look.key("input x", look.GREY, "o"),
+        look.key("rebuilt", look.BLUE, "D"),
+        look.key("what is lost", look.RED, line="-"),
+    ]
     best = angles.stops[variance.argmax()]
     return Figure(
-        "One number for each student",
+        "Two numbers, and room for one",
         [angles],
         [
-            Panel(
-                "Project on v", "midterm − its mean (marks)", "final − its mean (marks)",
-                (-1.3 * reach, 1.3 * reach), (-reach, reach), equal=True,
-                legend=[
-                    look.key("student x", look.GREY, "o"),
-                    look.key("rebuilt, z v", look.BLUE, "D"),
-                    look.key("what is lost", look.RED, line="-"),
-                ],
-            ),
-            budget.panel(
-                "Kept and lost", "mean square (marks²)", xlabel="direction of v (degrees)",
-                ylim=(0, 1.08 * X.var(axis=0).sum()), xticks=angles.stops[::6],
-            ),
+            _plane("Project on v", labels, reach, legend=keys),
+            budget.panel("Kept and lost", "variance, or error", xticks=_ANGLES[::6]),
         ],
         draw,
-        presets={
-            "The average": {"angle": 45},
-            "The final alone": {"angle": 90},
-            "Best": {"angle": best},
-            "Worst": {"angle": (best + 90) % 180},
-        },
-    )  # fmt: skip
-
-
-def rebuild_digits(X: ArrayLike, y: ArrayLike) -> Figure:
-    """One of each digit, rebuilt from its coordinates along k orthonormal directions."""
-    X = digit_rows(X, _FEWEST)
-    y, mean = as_labels(y, len(X)), X.mean(axis=0)
-    originals = X[np.unique(y, return_index=True)[1][:10]]
-    bases, lost = experiments.rival_bases(X)
-    nouns = {"PCA": "principal components", "random": "random directions"}
-    kept = Slider("k", "Numbers kept, k", _K_STOPS, 2)
-    losses = look.Curves(
-        kept,
-        {name: shares[_K_STOPS] for name, shares in lost.items()},
-        styles=[(look.BLUE, "-"), (look.PURPLE, "--"), (look.GREY, ":")],
-        log=False,
+        presets={f"{angle}°": {"angle": angle} for angle in (45, 90, best, (best + 90) % 180)},
     )
 
-    def draw(sheet: Axes, curve: Axes, k: int, directions: str) -> str:
-        V = bases[directions][:k]
-        _tiles(sheet, mean + (originals - mean) @ V.T @ V, columns=5, top=42)
-        losses.draw(curve, k, mark=[directions])
-        return (
-            f"With k = {k} of the {nouns.get(directions, directions)}, the reconstruction error "
-            f"over all {len(y):,} digits is {lost[directions][k]:.1%} of their variance."
-        )
 
-    def backdrop(ax: Axes) -> None:
-        _tiles(ax, originals, columns=5, top=0)
-        _row_names(ax, {17: "original", 59: "rebuilt"})
+def rotation(marks: ArrayLike, names: Names = None) -> Figure:
+    """One cloud as (x₁, x₂), as (z₁, z₂) on axes that turn, and as z₁ alone."""
+    X, labels, reach = _cloud(marks, names, " (centered)")
+    best = float(experiments.top_angle(X))
+    ringed = np.prod(X @ _unit([best, best + 90]).T, axis=1).argmax()  # far from both new axes
+    stops = [best if angle == 5 * round(best / 5) else angle for angle in _ANGLES]
+
+    def draw(*axes: Axes, angle: float) -> str:
+        Z = X @ _unit([angle, angle + 90]).T
+        for ax, points, turn in zip(axes, (X, Z, Z * [1, 0]), (angle, 0, 0), strict=True):
+            _axis(ax, turn, reach, "z₁")
+            look.points(ax, points, look.GREY, ms=5)
+            look.rings(ax, points[ringed])
+        _axis(axes[0], angle + 90, reach, "z₂", look.RED)
+        _axis(axes[1], 90, reach, "z₂", look.RED)
+        first, second = Z.var(axis=0)
+        correlation = np.mean(Z[:, 0] * Z[:, 1]) / (np.sqrt(first * second) + 1e-12 * reach**2)
+        return (
+            f"With the axes turned by {angle:.0f}°, z₁ has variance {_number(first, X.var())} "
+            f"and z₂ has {_number(second, X.var())}. Their correlation is {signed(correlation)}."
+        )
 
     return Figure(
-        "Digits rebuilt from k numbers",
-        [kept, Choice("directions", "Directions", bases)],
+        "Rotate, then drop",
+        [Slider("angle", "Turn the axes by", stops, show="{:.0f}°")],
         [
-            _sheet("One of each digit", (-22, 90), 77, backdrop),
-            losses.panel(
-                "What is lost", "reconstruction error", xlabel=_K_LABEL, yformat="{x:.0%}"
-            ),
+            _plane("Inputs: (x₁, x₂)", labels, reach),
+            _plane("Rotated: (z₁, z₂)", ["z₁", "z₂"], reach),
+            _plane("Reduced: z₁ alone", ["z₁", "z₂, set to 0"], reach),
         ],
         draw,
-        presets={
-            "The mean digit": {"k": 0},
-            "k = 20": {"k": 20},
-            "k = 50": {"k": 50},
-            "50 pixels": {"k": 50, "directions": "busiest pixels"},
-            "50 random directions": {"k": 50, "directions": "random"},
-        },
-    )  # fmt: skip
+        presets={"Along v₁": {"angle": best}},
+    )
 
 
-def digit_features(X: ArrayLike, y: ArrayLike) -> Figure:
+def rebuild_digits(
+    X: ArrayLike,
+    y: ArrayLike,
+    rivals: Experiment = experiments.rivals,
+    experiment: Experiment = experiments.share_lost,
+) -> Figure:
+    """One digit of each label, rebuilt from its coordinates along k orthonormal directions."""
+    X, shades = _digits(X)
+    y, mean = as_labels(y, len(X)), X.mean(axis=0)
+    originals = X[np.unique(y, return_index=True)[1][:10]]
+    Sigma = np.cov(X, rowvar=False, bias=True)
+    bases = call(rivals, Sigma, shape=None)
+    if not isinstance(bases, dict) or not bases or not all(map(_is_basis, bases.values())):
+        raise ValueError("rivals should return a dict of 256 × 256 arrays of orthonormal columns.")
+    kept = Slider("k", "Numbers kept, k", _K_STOPS, 1)
+    lost = {
+        name: [call(experiment, Sigma, V[:, :k], shape=()) for k in _K_STOPS]
+        for name, V in bases.items()
+    }
+    losses = look.Curves(kept, lost, log=False, traced=True)
+
+    def draw(sheet: Axes, curve: Axes, k: int, directions: str) -> str:
+        W = bases[directions][:, :k]
+        _tiles(sheet, mean + (originals - mean) @ W @ W.T, shades, top=42)
+        shares = zip(bases, losses.draw(curve, k, mark=[directions]), strict=True)
+        listed = "; ".join(f"{name} {share:z.1%}" for name, share in shares)
+        return f"Keeping {k} of 256 numbers, the share lost over {len(y):,} digits is: {listed}."
+
+    backdrop = partial(_named_rows, originals, shades, {17: "original", 59: "rebuilt"})
+    return Figure(
+        "Digits rebuilt from k numbers",
+        [kept, Choice("directions", "Rebuild from", bases)],
+        [
+            _sheet("Some of the digits", (-22, 90), 77, backdrop),
+            losses.panel("Reconstruction error", "share lost", yformat="{x:.0%}"),
+        ],
+        draw,
+        presets={"k = 20": {"k": 20}}
+        | {f"{name}, k = 50": {"k": 50, "directions": name} for name in bases},
+    )
+
+
+def digit_features(
+    X: ArrayLike, y: ArrayLike, experiment: Experiment = experiments.vote_error
+) -> Figure:
     """One digit against the rest, on the top two components and on the course's two features.
 
-    PCA and 15-NN learn from a random half of the digits, and are judged on the other half.
+    PCA and the experiment learn from a random half of the digits, and the other half is the test.
     """
-    X = digit_rows(X, _FEWEST)
+    X, (paper, ink) = _digits(X)
     y = as_labels(y, len(X))
-    digits, shown = np.unique(y).tolist(), slice(600)
-    y_test, features, votes = experiments.two_features(X, y)
+    if not 2 <= len(digits := np.unique(y).tolist()) <= 30:
+        raise ValueError(f"This figure needs 2 to 30 different labels, and y has {len(digits)}.")
+    train, test = np.array_split(np.random.default_rng(0).permutation(len(X)), 2)
+    # The hand-made features are defined from −1 to 1. Converting in parts saves memory.
+    parts = (2 * (part - paper) / (ink - paper) - 1 for part in np.array_split(X, 10))
+    by_hand = np.vstack([intensity_and_symmetry(part) for part in parts])
+    features, shown = [lfd_aides.PCA(2).fit(X[train]).transform(X), by_hand], test[:600]
+    errors = {
+        n: [call(experiment, Z[train], y[train] == n, Z[test], y[test] == n, shape=())
+            for Z in features]
+        for n in digits
+    }  # fmt: skip
 
     def draw(*axes: Axes, digit: int) -> str:
-        truth = y_test == digit
-        errors = [np.mean(((labels == digit).mean(axis=1) > 0.5) != truth) for labels in votes]
-        for ax, Z, error in zip(axes, features, errors, strict=True):
-            look.points(ax, Z[shown][truth[shown]], ms=7)
+        for ax, Z, error in zip(axes, features, errors[digit], strict=True):
+            look.points(ax, Z[shown[y[shown] == digit]], ms=7)  # these cover their crosses
             look.readout(ax, f"{digit} against the rest: test error {error:.1%}")
         return (
-            f"Asked whether a digit is {digit}, 15-NN is wrong {errors[0]:.1%} of the time on the "
-            f"top two components, and {errors[1]:.1%} on intensity and symmetry. Always answering "
-            f"no is wrong {truth.mean():.1%} of the time."
+            f"Asked whether a digit is {digit}, the learner is wrong {errors[digit][0]:.1%} of the "
+            f"time on the top two components, and {errors[digit][1]:.1%} on intensity and "
+            f"symmetry. Always answering no is wrong {np.mean(y[test] == digit):.1%} of the time."
         )
 
-    def panel(title: str, xlabel: str, ylabel: str, Z: Array) -> Panel:
-        rest = look.tint(look.RED, 0.6)
-        return Panel(
-            title, xlabel, ylabel, readout=True,
-            # The chosen digits' larger circles cover their crosses.
-            backdrop=lambda ax: look.points(ax, Z, rest, "X", ms=5, mew=0),
-            legend=[look.key("the chosen digit", look.BLUE, "o"), look.key("the rest", rest, "X")],
-        )  # fmt: skip
-
+    rest = look.tint(look.RED, 0.6)
+    keys = [look.key("the chosen digit", look.BLUE, "o"), look.key("the rest", rest, "X")]
+    crosses = [partial(look.points, X=Z[shown], color=rest, marker="X", mew=0) for Z in features]
+    panel = partial(Panel, readout=True, legend=keys)
     return Figure(
         "Two features for each digit",
         [Slider("digit", "Digit to pick out", digits, 1 if 1 in digits else None)],
         [
-            panel("Found by PCA", "z₁ (pixel units)", "z₂ (pixel units)", features[0][shown]),
-            panel("Made by hand", "intensity (share of ink)", "symmetry (0 is perfect)",
-                  features[1][shown]),
+            panel("Found by PCA", "z₁", "z₂", backdrop=crosses[0]),
+            panel("Made by hand", "intensity", "symmetry (0 is perfect)", backdrop=crosses[1]),
         ],
         draw,
         presets={f"Digit {digit}": {"digit": digit} for digit in (0, 8) if digit in digits},
-    )  # fmt: skip
+    )
 
 
-def misses_the_target(trials: int = 200) -> Figure:
-    """Two classes lie side by side, and the slider stretches them along their common length."""
+def misses_the_target(
+    trials: int = 200,
+    data: Experiment = experiments.side_by_side,
+    experiment: Experiment = experiments.keep_one,
+) -> Figure:
+    """Two classes are stretched. Each trial draws `data` twice: to learn from, and to test on."""
     stops = Slider.linear_stops(0.2, 2.5, 0.1)
-    spreads = Slider("spread", "Spread along the classes", stops, 0.5, "σ = {:.1f}")
-    rng, y = np.random.default_rng(0), np.tile([1, -1], 50)
-    clouds, errors = experiments.stretched_classes(rng, trials, y, stops)
-    cost = look.Curves(spreads, {"keep z₁": errors[0], "keep z₂": errors[1]})
-    heights, reach = rng.uniform(-1, 1, len(y)), 1.08 * np.abs(clouds[-1]).max()
+    spreads = Slider("spread", "Spread along the classes", stops, 0.4, "σ = {:.1f}")
 
-    def draw(plane: Axes, kept: Axes, curve: Axes, spread: float) -> str:
-        X = clouds[spreads.index(spread)]
-        v = experiments.top_direction(X)
-        v = v * np.sign(v[1])
+    def trial(rng: np.random.Generator, spread: float) -> Any:
+        return experiment(*data(rng, spread), *data(rng, spread))
+
+    cost = look.Curves.of(trial, spreads, trials=trials, traced=True)
+    samples = {spread: data(np.random.default_rng(0), spread) for spread in stops}
+    reach = max(_cloud(X, None)[2] for X, _ in samples.values())
+
+    def draw(plane: Axes, curve: Axes, spread: float) -> str:
+        X, y = samples[spread]
+        X = X - np.mean(X, axis=0)
         look.classes(plane, X, y, [1, -1], ms=5)
-        _line(plane, v, 2 * reach, color=look.INK, zorder=4)
-        look.classes(kept, np.column_stack([X @ v, heights]), y, [1, -1], ms=5)
-        first, second = cost.draw(curve, spread)
-        return (
-            f"With a spread of {spread:g} along the classes, a linear model on z₁ has an "
-            f"out-of-sample error of {first:.1%}. On z₂, which PCA would drop, it has "
-            f"{second:.1%}. Each is a mean over {trials} data sets of {len(y)} points; one is "
-            "shown."
-        )
+        _axis(plane, experiments.top_angle(X), reach, "v₁", look.INK)
+        cost.draw(curve, spread)
+        listed = "; ".join(f"{name}, {mean:.1%}" for name, (mean, _) in cost.at(spread).items())
+        return f"With a spread of {spread:g}, the mean E_test of {trials} data sets is: {listed}."
 
-    classes = look.class_keys(["+1", "−1"])
     return Figure(
-        "The top component can miss the target",
+        "Two classes, and room for one feature",
         [spreads],
         [
-            Panel(
-                "The inputs", "x₁ (no unit)", "x₂ (no unit)", (-reach, reach), (-reach, reach),
-                equal=True, legend=[*classes, look.key("v₁", line="-")],
-            ),
-            Panel(
-                "What z₁ keeps", "z₁ (no unit)", "height (random, no meaning)",
-                (-1.42 * reach, 1.42 * reach), (-1.5, 1.5), yticks=[], legend=classes,
-            ),
-            cost.panel(
-                "What it costs", "out-of-sample error", xlabel="spread along the classes, σ",
-                yformat="{x:.0%}",
-            ),
+            _plane("One data set", ["x₁", "x₂"], reach, legend=look.class_keys(["+1", "−1"])),
+            cost.panel("Learning from one feature", "E_test", yformat="{x:.0%}"),
         ],
         draw,
-        presets={"Nearly round": {"spread": 1}, "Long classes": {"spread": 2}},
-    )  # fmt: skip
+        presets={"Nearly round": {"spread": 1.1}, "Long classes": {"spread": 2}},
+    )
 
 
 def digit_components(X: ArrayLike) -> Figure:
     """Each vᵢ as an image, what it adds to the mean digit, and the digits at either end of it."""
+    X, shades = _digits(X)
     numbers = [*range(1, 19), 30, 50, 75, 100, 150, 200]
-    pca, extremes = experiments.components(digit_rows(X, _FEWEST), numbers)
-    places = np.subtract(numbers, 1)
+    pca, places = lfd_aides.PCA(256).fit(X), np.subtract(numbers, 1)
     V, eigenvalues = pca.components_[places], pca.eigenvalues_[places]
-    steps = np.linspace(-3, 3, 5)[:, None]
-
-    def corner(n: int) -> Array:
-        return np.array([18 * (n % 6), 25 * (n // 6)])
+    extremes = X[np.argsort(X @ V.T, axis=0, kind="stable").T[:, np.r_[:5, -5:0]]]
+    corners = [(18 * (n % 6), 25 * (n // 6)) for n in range(len(numbers))]
 
     def gallery(ax: Axes) -> None:
-        for n, v in enumerate(V):
-            left, top = corner(n)
-            image = v.reshape(16, 16) / np.abs(v).max()
+        for number, (left, top), v in zip(numbers, corners, V, strict=True):
+            image = v.reshape(16, 16) / np.abs(v).max() * np.sign(shades[1] - shades[0])
             look.picture(ax, image, (left, left + 16, top + 16, top), cmap="RdBu")
-            look.label(ax, (left + 8, top + 20.4), str(numbers[n]))
+            look.label(ax, (left + 8, top + 20.4), str(number))
 
     def draw(components: Axes, effect: Axes, i: int) -> str:
         n = numbers.index(i)
-        frame = corner(n) + [(-0.6, -0.6), (16.6, -0.6), (16.6, 16.6), (-0.6, 16.6)]
-        look.segments(components, frame, np.roll(frame, 1, axis=0), color=look.INK, lw=2.5)
-        _tiles(effect, pca.mean_ + steps * np.sqrt(eigenvalues[n]) * V[n], columns=5, top=7)
-        _tiles(effect, extremes[n, :5], columns=5, top=33)
-        _tiles(effect, extremes[n, 5:], columns=5, top=59)
+        x, y = np.add(corners[n], [17, -1])
+        unseen = [(x, y), (108, y), (108, 99), (-2, 99), (-2, y + 25), (x, y + 25)]
+        look.polygon(components, unseen, "white")
+        steps = np.linspace(-3, 3, 5)[:, None] * np.sqrt(max(eigenvalues[n], 0))
+        for top, row in (7, pca.mean_ + steps * V[n]), (33, extremes[n, :5]), (59, extremes[n, 5:]):
+            _tiles(effect, row, shades, top)
         return (
-            f"Component {i} has variance λ = {eigenvalues[n]:.3f}, which is "
-            f"{eigenvalues[n] / pca.eigenvalues_.sum():.2%} of the total."
+            f"Component {i} has variance λ = {_number(eigenvalues[n], eigenvalues[0] / 100)}, or "
+            f"{eigenvalues[n] / pca.eigenvalues_.sum():z.2%} of the total."
         )
 
     def captions(ax: Axes) -> None:
@@ -253,158 +269,159 @@ def digit_components(X: ArrayLike) -> Figure:
         look.label(ax, (44, 29.5), "the real digits with the lowest z")
         look.label(ax, (44, 55.5), "the real digits with the highest z")
 
-    blue, red = "#2166AC", "#B2182B"  # near the ends of the color map
-    keys = [look.area_key("adds ink", blue), look.area_key("takes ink away", red)]
+    keys = [look.area_key("adds ink", look.BLUE), look.area_key("takes ink away", "firebrick")]
     return Figure(
         "The principal components of digits",
         [Slider("i", "Component", numbers, 1)],
         [
-            _sheet("Components as images", (-2, 108), 99, gallery, legend=keys),
-            _sheet("What the framed one does", (-2, 90), 77, captions),
+            _sheet("The components so far", (-2, 108), 99, gallery, legend=keys),
+            _sheet("What the latest one does", (-2, 90), 77, captions),
         ],
         draw,
         presets={"Component 2": {"i": 2}, "Component 100": {"i": 100}},
     )
 
 
-def three_traps(marks: ArrayLike) -> Figure:
-    """The top direction of (midterm, final) when not centered, in another unit, and whitened."""
-    X = _centered(marks)
+def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) -> Figure:
+    """v₁ when not centered, in another unit, and whitened. `only` names one control to keep."""
+    X, labels, reach = _cloud(marks, names)
     eigenvalues, V = np.linalg.eigh(X.T @ X / len(X))
-    if eigenvalues[0] <= 1e-10 * eigenvalues[1]:
-        raise ValueError("These marks lie on one line, and cannot be whitened. Add some scatter.")
-    original = V[:, -1]
-    radius = np.linalg.norm(X, axis=1).max()
-    shifts = np.linspace(0, 10 * np.ceil(radius / 6), 21)
     resamples = np.random.default_rng(0).integers(len(X), size=(12, len(X)))
+    original, step = experiments.top_angle(X), float(plain(reach / 12, 1))
 
-    def show(ax: Axes, Z: Array, directions: Array, **style: Any) -> None:
-        look.points(ax, Z, look.GREY, ms=4.5)
-        _line(ax, directions, 3 * max(ax.get_xlim()), zorder=4, **style)
+    def show(ax: Axes, trap: str, amount: float) -> str:
+        if trap == "whitening":
+            Z = X @ (V * eigenvalues ** (-amount / 2)) @ V.T
+            angle = experiments.top_angle(Z[resamples] - Z[resamples].mean(axis=1, keepdims=True))
+            small, large = np.linalg.eigvalsh(Z.T @ Z)
+            said = f"When {amount:.0%} whitened, λ₁/λ₂ = {large / small:.2f}."
+        else:
+            Z, sign = (X + [amount, 0], "+") if trap == "shift" else (X * [amount, 1], "×")
+            angle = experiments.top_angle(Z)
+            said = f"With {labels[0]} {sign} {amount:g}, v₁ is at {angle:.0f}°."
+        zoom = 1 if trap == "shift" else np.linalg.norm(Z, axis=1).max()
+        look.points(ax, Z / zoom, look.GREY, ms=4.5)
+        _axis(ax, angle, max(ax.get_xlim()))
+        return said
 
-    def draw(
-        moved: Axes, scaled: Axes, white: Axes, shift: float, factor: float, whitening: float
-    ) -> str:
-        off_center = X + [shift, 0]
-        stretched = X * [factor, 1]
-        whitened = X @ (V * eigenvalues ** (-whitening / 2)) @ V.T
-        samples = whitened[resamples]
-        v_moved, v_scaled = map(experiments.top_direction, (off_center, stretched))
-        show(moved, off_center, v_moved)
-        show(scaled, _fit_in_circle(stretched), v_scaled)
-        fan = experiments.top_direction(samples - samples.mean(axis=1, keepdims=True))
-        show(white, _fit_in_circle(whitened), fan, lw=1)
-        small, large = np.linalg.eigvalsh(whitened.T @ whitened)
-        return (
-            f"Left: with {shift:g} marks added and no centering, v₁ is at {_angle(v_moved)}°. "
-            f"Middle: with the midterm × {factor:g}, it is at {_angle(v_scaled)}°. "
-            f"Right: {whitening:.0%} whitened, λ₁/λ₂ = {large / small:.2f}. "
-            f"The untouched marks give {_angle(original)}°."
-        )
+    def draw(*axes: Axes, **values: float) -> str:
+        said = [show(ax, trap, values[trap]) for ax, trap in zip(axes, chosen, strict=True)]
+        return f"{' '.join(said)} At first, v₁ was at {original:.0f}°."
 
-    def panel(title: str, key: str, xlim: tuple[float, float] | None = None) -> Panel:
-        unit, ticks = ("marks", None) if xlim else ("zoomed to fit", [0])
-        left, right = xlim or (-1.08, 1.08)
-        half = (right - left) / 2
-        return Panel(
-            title, f"midterm ({unit})", f"final ({unit})", (left, right), (-half, half),
-            equal=True, xticks=ticks, yticks=ticks,
-            backdrop=lambda ax: _line(ax, original, 3 * right, color=look.INK, ls=":", lw=1.5),
-            legend=[look.key(key, look.BLUE, line="-"), look.key("at first", line=":")],
-        )  # fmt: skip
-
-    return Figure(
-        "Three ways to mislead PCA",
-        [
-            Slider("shift", "Left: add to the midterm", shifts, 0, "{:g} marks"),
-            Slider("factor", "Middle: multiply it by", Slider.log_stops(0.1, 10), 1, "{:g}"),
-            Slider("whitening", "Right: whiten", Slider.linear_stops(0, 1, 0.05), 0, "{:.0%}"),
-        ],
-        [
-            panel("Not centered", "v₁", (-radius, radius + shifts[-1])),
-            panel("Another unit", "v₁"),
-            panel("Whitened", "v₁, resampled"),
-        ],
-        draw,
-        presets={
-            "Midterm × 10": {"factor": 10},
-            "All three": {"shift": shifts[-1], "factor": 10, "whitening": 1},
-            "Fully whitened": {"whitening": 1},
-        },
-    )
+    keys = [look.key("v₁", look.BLUE, line="-"), look.key("at first", line=":")]
+    first = partial(_axis, angle=original, reach=2 * reach + 1, color=look.INK, ls=":")
+    plane = partial(_plane, backdrop=first, legend=keys)
+    zoomed = [f"{label} (zoomed)" for label in labels]
+    panels = {
+        "shift": plane("Not centered", labels, reach + 10 * step, xlim=(-reach, reach + 20 * step)),
+        "factor": plane("Another unit", zoomed, 1.08),
+        "whitening": plane("Whitened, resampled", zoomed, 1.08),
+    }
+    if only not in (None, *panels):
+        raise ValueError(f"only is {only!r}. Give one of {list(panels)}, or leave it out.")
+    chosen = [only] if only else list(panels)
+    if "whitening" in chosen and eigenvalues[0] <= 1e-14 * eigenvalues[1]:
+        raise ValueError("These rows lie on one line, or nearly so, and cannot be whitened.")
+    sliders = [
+        Slider("shift", f"Add to {labels[0]}", step * np.arange(21)),
+        Slider("factor", f"Multiply {labels[0]} by", Slider.log_stops(0.1, 10), 1),
+        Slider("whitening", "Whiten", np.arange(21) / 20, show="{:.0%}"),
+    ]
+    controls = [slider for slider in sliders if slider.name in chosen]
+    return Figure("What moves v₁?", controls, [panels[trap] for trap in chosen], draw)
 
 
-def your_denoiser(rebuild: Callable[[Array, Array, int], Any], X: ArrayLike) -> Figure:
+def your_denoiser(rebuild: Experiment, X: ArrayLike) -> Figure:
     """`rebuild(X_train, X_new, k)` learns from up to 500 clean digits, and gets 50 noisy ones."""
-    X = digit_rows(X, _FEWEST)
+    X, shades = _digits(X)
     rng = np.random.default_rng(0)
     clean, train = np.split(X[rng.permutation(len(X))[:550]], [50])
-    static = rng.normal(size=clean.shape)
-    kept = Slider("k", "Components kept, k", _K_STOPS[1:], 30)
-    noises = Slider("noise", "Noise in each pixel", np.arange(5) / 4, 0.75, "σ = {:g}")
-    errors = experiments.denoising(train, clean, static, noises.stops)
-    by_pca = look.Curves(kept, {"PCA": errors[:, _K_STOPS[1:]]}, by=[noises], log=False)
+    static, sigmas = rng.normal(size=clean.shape), np.ptp(shades) * np.arange(5) / 8
+    kept = Slider("k", "Components kept, k", _K_STOPS[1:])
+    noises = Slider("noise", "Noise in each pixel", sigmas, sigmas[3], "σ = {:.3g}")
+    errors = experiments.denoising(train, clean, static, noises.stops)[:, _K_STOPS[1:]]
+    by_pca = look.Curves(kept, {"PCA": errors}, by=[noises], log=False, traced=True)
 
     @cache
     def attempt(k: int, noise: float) -> tuple[Array, float]:
-        rebuilt = call(rebuild, train, clean + noise * static, k, shape=clean.shape)
+        try:
+            rebuilt = call(rebuild, train, clean + noise * static, k, shape=clean.shape)
+        except Mistake:
+            if (feedback := checks.rebuild(rebuild)).kind == "exercise_1":
+                raise Mistake(feedback.kind, feedback.message) from None
+            raise
         return rebuilt[:5].astype(np.float32), np.mean((rebuilt - clean) ** 2)
 
     def draw(sheet: Axes, curve: Axes, k: int, noise: float) -> str:
-        _tiles(sheet, clean[:5] + noise * static[:5], columns=5, top=20)
+        _tiles(sheet, clean[:5] + noise * static[:5], shades, top=20)
         by_pca.draw(curve, k, noise, mark=[])
         rebuilt, error = attempt(k, noise)
-        _tiles(sheet, rebuilt, columns=5, top=40)
+        _tiles(sheet, rebuilt, shades, top=40)
         look.here(curve, [k, min(error, curve.get_ylim()[1])])
+        before, after = (_number(e, sigmas[3] ** 2) for e in (noise**2 * np.mean(static**2), error))
         return (
-            f"With noise of σ = {noise:g}, the noisy digits differ from the clean ones by "
-            f"{np.mean((noise * static) ** 2):.3f} per pixel, in mean square. After your function "
-            f"with k = {k}, they differ by {error:.3f}."
+            f"With noise of σ = {noise:.3g}, the noisy digits differ from the clean ones by "
+            f"{before} per pixel, in mean square. After your function with k = {k}, by {after}."
         )
 
-    def backdrop(ax: Axes) -> None:
-        _tiles(ax, clean[:5], columns=5, top=0)
-        _row_names(ax, {8: "clean", 28: "noisy", 48: "yours"})
-
+    backdrop = partial(_named_rows, clean[:5], shades, {8: "clean", 28: "noisy", 48: "yours"})
+    keys = [look.key("PCA", line="-"), look.key("your function", look.ORANGE, "o", mec=look.INK)]
     return Figure(
-        "Your function takes noise out of digits",
+        "Your function on noisy digits",
         [kept, noises],
         [
             _sheet("Digits that it has not seen", (-16, 90), 57, backdrop),
-            by_pca.panel(
-                "Distance from the clean digits", "mean squared error per pixel", xlabel=_K_LABEL,
-                legend=[
-                    look.key("PCA", line="-"),
-                    look.key("your function", look.ORANGE, "o", mec=look.INK),
-                ],
-            ),
+            by_pca.panel("Distance from the clean digits", "mean squared error", legend=keys),
         ],
         draw,
-        presets={"All components": {"k": 256}, "No noise": {"noise": 0}},
-    )  # fmt: skip
+        presets={"k = 30": {"k": 30}, "No noise": {"k": 256, "noise": 0}},
+    )
 
 
-def _centered(marks: ArrayLike) -> Array:
-    X = as_matrix(marks, "marks")
+def _cloud(marks: ArrayLike, names: Names, suffix: str = "") -> tuple[Array, list[str], float]:
+    """Two centered columns, their labels, and a radius that holds them however they turn."""
+    X = as_matrix(marks, "The data")
     if X.shape[1] != 2:
-        raise ValueError(f"marks has {X.shape[1]} columns. Give two: (midterm, final).")
+        raise ValueError(f"The data has {X.shape[1]} columns. Give two, one for each axis.")
     if not np.ptp(X, axis=0).any():
-        raise ValueError("All rows of marks are the same, so no direction has any variance.")
-    return X - X.mean(axis=0)
+        raise ValueError("All rows of the data are the same, so no direction has any variance.")
+    X, labels = X - X.mean(axis=0), [label + suffix for label in column_names(marks, names)]
+    return X, labels, 1.15 * float(np.linalg.norm(X, axis=1).max())
 
 
-def _angle(v: Array) -> int:
-    return round(np.degrees(np.arctan2(v[1], v[0]))) % 180
+def _digits(X: ArrayLike) -> tuple[Array, Shades]:
+    """Pixels may have any range. Most of an image is paper, so that is the end nearer the mean."""
+    X = digit_rows(X, fewest=100)
+    low, high = X.min(), X.max()
+    return X, (low, high) if X.mean() < (low + high) / 2 else (high, low)
 
 
-def _fit_in_circle(X: Array) -> Array:
-    return X / np.linalg.norm(X, axis=1).max()
+def _is_basis(V: Array) -> bool:
+    return np.shape(V) == (256, 256) and np.allclose(np.transpose(V) @ V, np.eye(256), atol=1e-6)
 
 
-def _line(ax: Axes, directions: Array, reach: float, **style: Any) -> None:
-    """A line through the origin along each direction."""
-    style = {"color": look.BLUE, "lw": 2} | style
-    look.segments(ax, -reach * directions, reach * directions, **style)
+def _number(value: float, typical: float) -> str:
+    """Two decimals, or as many as give a typical value three digits."""
+    return f"{value:z.{max(2, 2 - int(np.floor(np.log10(typical))))}f}"
+
+
+def _unit(degrees: Any) -> Array:
+    return np.stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], axis=-1)
+
+
+def _axis(
+    ax: Axes, angle: Any, reach: float, name: str = "", color: str = look.BLUE, ls: str = "-"
+) -> None:
+    """A line through the origin at each angle, across the whole panel."""
+    end = reach * _unit(angle)
+    look.segments(ax, -2 * end, 2 * end, color=color, lw=1.5, ls=ls)
+    if name:
+        look.label(ax, 0.9 * end, name, bbox={"boxstyle": "circle,pad=0.1", "fc": "w", "ec": color})
+
+
+def _plane(title: str, labels: Sequence[str], reach: float, **more: Any) -> Panel:
+    limits: dict[str, Any] = {"xlim": (-reach, reach), "ylim": (-reach, reach)}
+    return Panel(title, labels[0], labels[1], equal=True, **limits | more)
 
 
 def _sheet(
@@ -416,11 +433,12 @@ def _sheet(
     )
 
 
-def _tiles(ax: Axes, digits: Array, columns: int, top: float) -> None:
-    sheet = look.digit_sheet(digits, columns)
-    look.picture(ax, sheet, (0, sheet.shape[1], top + sheet.shape[0], top))
-
-
-def _row_names(ax: Axes, names: dict[int, str]) -> None:
+def _named_rows(first: Array, shades: Shades, names: dict[int, str], ax: Axes) -> None:
+    _tiles(ax, first, shades, top=0)
     for height, name in names.items():
         look.label(ax, (-3, height), name, ha="right")
+
+
+def _tiles(ax: Axes, digits: Array, shades: Shades, top: float) -> None:
+    sheet = look.digit_sheet(digits, columns=5)
+    look.picture(ax, sheet, (0, sheet.shape[1], top + sheet.shape[0], top), limits=shades)

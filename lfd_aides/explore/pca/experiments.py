@@ -1,87 +1,64 @@
-"""The numbers behind lesson 03."""
+"""The numbers behind lesson 03. All but the last two functions also stand in the notebook."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import ndtr
 
 import lfd_aides  # its learners load on first use, so that turning v needs no scikit-learn
-from lfd_aides._numerics.search import nearest_rows
 from lfd_aides._validation import Array
-from lfd_aides.datasets import intensity_and_symmetry
 
 
-def unit(degrees: Sequence[int]) -> Array:
-    return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+def project(X: Array, v: Array) -> tuple[Array, float, float]:
+    z = X @ v
+    X_hat = np.outer(z, v)
+    error = np.mean(np.sum((X - X_hat) ** 2, axis=1))
+    return X_hat, np.var(z), error
 
 
-def top_direction(X: Array) -> Array:
-    """The top eigenvector of XᵀX, with no centering, for one X or a stack of them."""
-    return np.linalg.eigh(X.swapaxes(-1, -2) @ X)[1][..., -1]
-
-
-def project(X: Array, directions: Array) -> tuple[Array, Array, Array]:
-    """For each unit vector: centered X rebuilt from z, the variance of z, and the error.
-
-    Each is measured on its own, so that their constant sum is a finding.
-    """
-    Z = directions @ X.T
-    rebuilt = Z[:, :, None] * directions[:, None]
-    return rebuilt, Z.var(axis=1), ((X - rebuilt) ** 2).sum(axis=2).mean(axis=1)
-
-
-def stretched_classes(
-    rng: Generator, trials: int, y: Array, spreads: Sequence[float]
-) -> tuple[Array, Array]:
-    """Two classes side by side. One data set by spread, and E_out by [z₁ or z₂, trial, spread]."""
-    noise = 0.4
-    along, across = unit([45, 135])  # diagonal, so both columns have the same spread
-    lengthwise, crosswise = rng.normal(size=(2, trials, len(y), 1))
-    shown, errors = [], []
-    for spread in spreads:
-        X = spread * lengthwise * along + (y[:, None] + noise * crosswise) * across
-        mean = X.mean(axis=1, keepdims=True)
-        centered = X - mean
-        V = np.linalg.eigh(centered.swapaxes(1, 2) @ centered)[1][:, :, ::-1]
-        # With balanced classes, least squares on one centered feature just picks its sign.
-        W = V * np.sign(y @ (centered @ V))[:, None]
-        # Within a class the score is Gaussian, so its error needs no test set.
-        gap, threshold = across @ W, (mean @ W)[:, 0]
-        sigma = np.hypot(spread * (along @ W), noise * gap)
-        errors.append((ndtr((threshold - gap) / sigma) + ndtr(-(threshold + gap) / sigma)) / 2)
-        shown.append(centered[0].copy())
-    return np.array(shown), np.transpose(errors)
-
-
-def rival_bases(X: Array) -> tuple[dict[str, Array], dict[str, Array]]:
-    """Three orthonormal bases, and the share of the variance that each loses at k = 0 … d."""
-    pca = lfd_aides.PCA(X.shape[1]).fit(X)
-    Sigma = pca.components_.T * pca.eigenvalues_ @ pca.components_
-    bases = {
-        "PCA": pca.components_,
-        "busiest pixels": np.eye(len(Sigma))[np.argsort(-Sigma.diagonal(), kind="stable")],
-        "random": np.linalg.qr(np.random.default_rng(0).normal(size=Sigma.shape))[0],
+def rivals(Sigma: Array) -> dict[str, Array]:
+    d = len(Sigma)
+    return {
+        "PCA": np.linalg.eigh(Sigma)[1][:, ::-1],
+        "busiest pixels": np.eye(d)[:, np.argsort(-Sigma.diagonal())],
+        "random": np.linalg.qr(np.random.default_rng(0).normal(size=(d, d)))[0],
     }
-    shares = {name: (V @ Sigma * V).sum(axis=1) / Sigma.trace() for name, V in bases.items()}
-    return bases, {name: _tail_sums(share) for name, share in shares.items()}
 
 
-def two_features(X: Array, y: Array) -> tuple[Array, list[Array], list[Array]]:
-    """A random half of the digits: labels, both pairs of features, and 15 neighbors' labels."""
-    train, test = np.array_split(np.random.default_rng(0).permutation(len(X)), 2)
-    features = lfd_aides.PCA(2).fit(X[train]).transform(X), intensity_and_symmetry(X)
-    normalized = (lfd_aides.Normalize().fit(Z[train]).transform(Z) for Z in features)
-    votes = [y[train][nearest_rows(Z[test], Z[train], 15)] for Z in normalized]
-    return y[test], [Z[test] for Z in features], votes
+def share_lost(Sigma: Array, W: Array) -> float:
+    kept = sum(w @ Sigma @ w for w in W.T)
+    return 1 - kept / np.trace(Sigma)
 
 
-def components(X: Array, numbers: Sequence[int]) -> tuple[Any, Array]:
-    """The fitted PCA, and for each numbered component the five lowest and five highest digits."""
-    pca = lfd_aides.PCA(X.shape[1]).fit(X)
-    Z = (X - pca.mean_) @ pca.components_[np.subtract(numbers, 1)].T
-    return pca, X[np.argsort(Z, axis=0, kind="stable").T[:, np.r_[:5, -5:0]]]
+def vote_error(Z: Array, y: Array, Z_test: Array, y_test: Array) -> float:
+    sigma = Z.std(axis=0)
+    g = lfd_aides.NearestNeighbor(15).fit(Z / sigma, y)
+    return np.mean(g.predict(Z_test / sigma) != y_test)
+
+
+def side_by_side(rng: Generator, spread: float) -> tuple[Array, Array]:
+    y = np.repeat([1, -1], 50)
+    along = spread * rng.normal(size=100)
+    across = y + 0.4 * rng.normal(size=100)
+    return np.column_stack([along - across, along + across]) / np.sqrt(2), y
+
+
+def keep_one(X: Array, y: Array, X_test: Array, y_test: Array) -> dict[str, float]:
+    mean = X.mean(axis=0)
+    X, X_test = X - mean, X_test - mean
+    V = np.linalg.eigh(X.T @ X / len(X))[1]
+    errors = {}
+    for name, v in ("keep z₁", V[:, -1]), ("keep z₂", V[:, -2]):
+        z = X @ v
+        w = (z @ y) / (z @ z)
+        errors[name] = np.mean(np.sign(w * X_test @ v) != y_test)
+    return errors
+
+
+def top_angle(X: Array) -> Array:
+    """Of the top eigenvector of XᵀX, uncentered, in degrees. X is two columns, or a stack."""
+    v = np.linalg.eigh(X.swapaxes(-1, -2) @ X)[1][..., -1]
+    return np.degrees(np.arctan2(v[..., 1], v[..., 0])) % 180
 
 
 def denoising(train: Array, clean: Array, static: Array, noises: Sequence[float]) -> Array:
@@ -90,11 +67,6 @@ def denoising(train: Array, clean: Array, static: Array, noises: Sequence[float]
     Along each component we either keep the noise or lose the signal.
     """
     pca = lfd_aides.PCA(train.shape[1]).fit(train)
-    kept = np.r_[0, np.cumsum(((static @ pca.components_.T) ** 2).mean(axis=0))]
-    lost = _tail_sums((pca.transform(clean) ** 2).mean(axis=0))
-    return (lost + np.outer(np.square(noises), kept)) / train.shape[1]
-
-
-def _tail_sums(values: Array) -> Array:
-    """Entry k is the sum of all but the first k values."""
-    return np.r_[np.cumsum(np.maximum(values, 0)[::-1])[::-1], 0]
+    kept = np.r_[0, np.cumsum(np.mean((static @ pca.components_.T) ** 2, axis=0))]
+    signal = np.r_[0, np.cumsum(np.mean(pca.transform(clean) ** 2, axis=0))]
+    return (signal[-1] - signal + np.outer(np.square(noises), kept)) / train.shape[1]
