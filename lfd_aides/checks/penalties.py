@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["permutation", "rademacher"]
 
@@ -39,6 +40,7 @@ def rademacher(rng: Generator, function: Any) -> str:
             raise Mistake("sum", "You add up the draws. Take their mean.")
         if any(close(answer, 0.5 - errors[n]) for n in (0, -1)):
             raise Mistake("one_draw", "That is a single draw. Average over all rows of `signs`.")
+        refuse_near_miss(answer, penalty, "Use every row of `signs`, and do not round.")
         raise Mistake("wrong", "Call `learn` on each row, and compare its result with that row.")
     return "It measures the optimism of three different classifiers."
 
@@ -74,7 +76,8 @@ def permutation(rng: Generator, function: Any) -> str:
                 )
             if close(answer, scale * (np.trace(H) - H.mean())):
                 raise Mistake("mean_of_h", "`H.mean()` divides by N², and 1ᵀH1/N only by N.")
-        raise Mistake("wrong", "Try H = I, which should pay twice the variance of y over N.")
+        refuse_near_miss(answer, rate * bracket)
+        raise Mistake("wrong", "Try H = I, which should pay 2 * y.var().")
     return "It equals the mean over all shuffles, for matrices of any kind."
 
 

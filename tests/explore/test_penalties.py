@@ -1,10 +1,15 @@
-"""Lesson 09: its vectorized experiments against refitting, and its prose against its figures."""
+"""Lesson 09: its experiments against refitting, and its prose against its experiments."""
 
+import itertools
 import re
+from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib import pyplot
 from numpy.polynomial.legendre import leggauss, legvander
+from numpy.random import default_rng
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -12,10 +17,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from lfd_aides import penalties
 from lfd_aides.explore import penalties as explore
 from lfd_aides.explore.penalties import experiments
-from tests.support.notebooks import lesson, says, with_lesson
+from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("09")
-METHODS = "E_in", "LOO", "Rademacher", "permutation", "VC"
+METHODS = "no penalty", "leave-one-out", "Rademacher", "permutation", "VC", "always"
+NOISES = np.array([0.02, 0.05, 1, 2])
+LAMS = np.logspace(-3, 3, 19)
+X20 = np.linspace(-1, 1, 20)
 
 
 @pytest.fixture
@@ -24,21 +32,15 @@ def page():
 
 
 def decimals(text):
-    return [float(number) for number in re.findall(r"\d+\.\d+", text)]
+    return [float(number) for number in re.findall(r"-?\d+\.\d+", text)]
 
 
-def regrets(page, figure, noise):
+def quotes(page, *phrases):
+    assert not [phrase for phrase in phrases if phrase not in page.text]
+
+
+def medians(page, figure, noise):
     return dict(zip(METHODS, page.percents(figure, noise=noise), strict=True))
-
-
-def claims(page, figure, noise):
-    """Permutation's estimate over the truth, and VC's."""
-    return decimals(page.says(figure, noise=noise).split("claims")[1])[:2]
-
-
-def one_problem(noise):
-    batch = next(experiments.draw_problems(3, seed=4))
-    return batch, batch.Z[2], batch.parts[0, 2] + noise**0.5 * batch.parts[1, 2]
 
 
 def weights(Z, y, lam=0):
@@ -50,149 +52,212 @@ def held_out_error(Z, y, folds, lam=0):
     return np.mean(np.hstack([Z[h] @ weights(Z[~h], y[~h], lam) - y[h] for h in held]) ** 2)
 
 
-@pytest.mark.parametrize(
-    ("measure", "column", "order", "lam"),
-    [
-        (experiments.by_order, 3, 3, 0),
-        (experiments.by_order, 20, 20, 0),
-        (experiments.by_lambda, 0, 20, 0.001),
-        (experiments.by_lambda, 16, 20, 10),
-    ],
-)
-def test_the_vectorized_trials_equal_refitting(measure, column, order, lam):
-    batch, Z, y = one_problem(0.3)
-    Z, results = Z[:, : order + 1], experiments.Trials(measure(batch))
-    w = weights(Z, y, lam)
-    E_in = np.mean((Z @ w - y) ** 2)
-    expected = {
-        "E_in": E_in,
-        "leave-one-out": held_out_error(Z, y, 100, lam),
-        "Rademacher": E_in + penalties.ridge_rademacher_penalty(Z, y, lam),
-        "permutation": E_in + penalties.ridge_permutation_penalty(Z, y, lam),
-        "VC": E_in * penalties.vc_factor(100, penalties.effective_dimension(Z, lam)),
-    }
-    found = {name: values[2, column] for name, values in results.estimates(0.3).items()}
-    assert found == pytest.approx(expected)
+@cache
+def trials(what, seed):
+    """The lesson's own contests at seed 0. Each table is by [trial, noise, model]."""
+    run, count, given = {
+        "order": (experiments.contest, 1000, []),
+        "lambda": (experiments.decay_contest, 500, [LAMS]),
+    }[what]
+    runs = [run(default_rng([seed, n]), NOISES, *given) for n in range(count)]
+    return {name: np.array([found[name] for found in runs]) for name in runs[0]}
 
+
+def regrets(found, noise, fixed):
+    """In percent, for each method and trial."""
+    at = {name: table[:, list(NOISES).index(noise)] for name, table in found.items()}
+    E_out = at.pop("E_out")
+    picks = {name: table.argmin(axis=1) for name, table in at.items()} | {"always": fixed}
+    rows = np.arange(len(E_out))
+    return {name: 100 * (E_out[rows, Q] / E_out.min(axis=1) - 1) for name, Q in picks.items()}
+
+
+@pytest.mark.parametrize(("column", "order", "lam"), [(3, 3, 0), (20, 20, 0), (12, 20, 10)])
+def test_a_contest_equals_refitting(column, order, lam):
+    Z, y, _ = experiments.make_problem(default_rng(4), NOISES)
+    Z, y = Z[:, : order + 1], y[2]
+    E_in = np.mean((Z @ weights(Z, y, lam) - y) ** 2)
+    expected = [
+        E_in,
+        held_out_error(Z, y, 100, lam),
+        E_in + penalties.ridge_rademacher_penalty(Z, y, lam),
+        E_in + penalties.ridge_permutation_penalty(Z, y, lam),
+        E_in * penalties.vc_factor(100, penalties.effective_dimension(Z, lam)),
+    ]
+    run, given = (experiments.decay_contest, [LAMS]) if lam else (experiments.contest, [])
+    found = run(default_rng(4), NOISES, *given)
+    assert [found[name][2, column] for name in METHODS[:5]] == pytest.approx(expected)
+
+
+def test_e_out_is_the_integral_over_all_inputs():
+    Z, y, E_out = experiments.make_problem(default_rng(4), np.array([0, 0.3]))
+    x = Z[:, 1] / np.sqrt(3)
     nodes, masses = leggauss(40)
-    basis = legvander(nodes, 30) * np.sqrt(2 * np.arange(31) + 1)
-    f = basis @ batch.weights[2]
-    assert masses @ f**2 / 2 == pytest.approx(1)
-    E_out = masses @ (basis[:, : order + 1] @ w - f) ** 2 / 2 + 0.3
-    assert results.E_out(0.3)[2, column] == pytest.approx(E_out)
+    f = legvander(nodes, 30) @ np.linalg.lstsq(legvander(x, 30), y[0], rcond=None)[0]
+    w = weights(Z, y[1])
+    g = legvander(nodes, 20) * np.sqrt(2 * np.arange(21) + 1) @ w
+    assert masses @ f**2 / 2 == pytest.approx(1, rel=1e-4)
+    assert E_out(w[None, None])[1, 0] == pytest.approx(masses @ (g - f) ** 2 / 2 + 0.3, rel=1e-4)
 
 
-@pytest.mark.parametrize("fits", [2, 3, 10])
-def test_a_budget_buys_that_many_real_fits(fits):
-    batch, Z, y = one_problem(0.3)
-    Z = Z[:, :13]
-    results = experiments.Trials(experiments.by_budget(batch, np.random.default_rng(1)))
-    shuffles = y[np.random.default_rng(1).permuted(np.tile(np.arange(100), (99, 1)), axis=1)]
-    draws = [2 * np.mean((s - y.mean()) * (Z @ weights(Z, s))) for s in shuffles[: fits - 1]]
-    expected = held_out_error(Z, y, fits), np.mean((Z @ weights(Z, y) - y) ** 2) + np.mean(draws)
-    assert [e[2, 12] for e in results.on_a_budget(fits, 0.3).values()] == pytest.approx(expected)
-
-
-def test_the_mean_orders_are_the_known_ones():
-    results = experiments.run(experiments.by_order, 2000, seed=1)
-    noise = np.random.default_rng(1).uniform(0, 1, (2000, 1))
-    picks = {name: e.argmin(axis=1) for name, e in results.estimates(noise).items()}
-    assert np.all(picks["E_in"] == 20)
-    assert picks["leave-one-out"].mean() == pytest.approx(9.3, abs=0.5)
-    assert picks["permutation"].mean() == pytest.approx(7.2, abs=0.5)
-    assert results.E_out(noise).argmin(axis=1).mean() == pytest.approx(10, abs=0.5)
-    assert np.mean(picks["permutation"] == picks["Rademacher"]) > 0.97
+@pytest.mark.parametrize("K", [2, 10])
+def test_a_budget_buys_that_many_real_fits(K):
+    rng = default_rng(4)
+    Z, y, _ = experiments.make_problem(rng, NOISES)
+    Z, y = Z[:, :13], y[2]
+    shuffles = [y[rng.permutation(100)] for _ in range(K - 1)]
+    draws = [2 * np.mean((t - y.mean()) * (Z @ weights(Z, t))) for t in shuffles]
+    expected = held_out_error(Z, y, K), np.mean((Z @ weights(Z, y) - y) ** 2) + np.mean(draws)
+    found = experiments.on_a_budget(default_rng(4), NOISES, K)
+    assert [found["cross-validation"][2, 12], found["permutation"][2, 12]] == pytest.approx(
+        expected
+    )
 
 
 def test_the_neighbor_curves_equal_scikit_learns():
-    rng = np.random.default_rng(0)
-    Z, y = rng.normal(size=(90, 3)), rng.choice([-1, 1, 1], 90)
-    signs, shuffle = rng.choice([-1, 1], 60), rng.permutation(y[:60])
-    found = np.array(experiments.neighbor_errors(Z, y, signs[None], shuffle[None]))[:, 3]
-    model = KNeighborsClassifier(7)
-    wrong = model.fit(Z[:60], y[:60]).predict(Z) != y
-    E_in = wrong[:60].mean()
-    g = model.fit(Z[:60], shuffle).predict(Z[:60])
+    rng = default_rng(0)
+    X, y = rng.normal(size=(70, 3)), rng.choice([-1, 1, 1], 70)
+    found = experiments.on_neighbors(default_rng(1), X, y, np.array([7]), 40)
+    model, rng = KNeighborsClassifier(7), default_rng(1)
+    wrong = model.fit(X[:40], y[:40]).predict(X) != y
+    E_in, X, y = wrong[:40].mean(), X[:40], y[:40]
+    on_signs = [model.fit(X, r).score(X, r) - 0.5 for r in rng.choice([-1, 1], (20, 40))]
+    fits = [(t, model.fit(X, t).predict(X)) for t in map(rng.permutation, [y] * 20)]
     expected = [
-        wrong[60:].mean(),
+        wrong[40:].mean(),
         E_in,
-        1 - cross_val_score(model, Z[:60], y[:60], cv=LeaveOneOut()).mean(),
-        E_in + model.fit(Z[:60], signs).score(Z[:60], signs) - 0.5,
-        E_in + np.mean(g[:, None] != y[:60]) - np.mean(g != shuffle),
+        1 - cross_val_score(model, X, y, cv=LeaveOneOut()).mean(),
+        E_in + np.mean(on_signs),
+        E_in + np.mean([np.mean(g[:, None] != y) - np.mean(g != t) for t, g in fits]),
     ]
-    assert found == pytest.approx(expected)
+    assert np.ravel([*found.values()]) == pytest.approx(expected)
 
 
-def test_the_cells_agree_with_the_package(page):
-    names = page.namespace
-    assert names["vc"] == pytest.approx(penalties.vc_factor(40, 6))
-    assert names["leave_one_out"] == pytest.approx(held_out_error(names["Z"], names["y"], 40))
-    assert names["by_hand"] == pytest.approx(2 * names["y"].var(ddof=1) * 5 / 40)
-    assert 0 < names["Q"] < 15 and names["truth"][names["Q"]] < names["truth"][15]
+def test_each_step_of_the_permutation_formula_holds_over_all_shuffles():
+    rng = default_rng(0)
+    y, H = rng.normal(5, 2, 6), rng.normal(size=(6, 6))
+    t = np.array(list(itertools.permutations(y)))
+    c, g = t - y.mean(), t @ H.T
+    optimism = np.mean((g[..., None] - y) ** 2, axis=(1, 2)) - np.mean((g - t) ** 2, axis=1)
+    assert optimism == pytest.approx(2 * np.mean(c * g, axis=1))
+    assert c.T @ c / len(c) == pytest.approx(np.where(np.eye(6), y.var(), -y.var() / 5))
+    assert optimism.mean() == pytest.approx(2 * y.var(ddof=1) / 6 * (np.trace(H) - H.sum() / 6))
 
 
 def test_the_draws_settle_on_the_closed_forms(page):
-    for order, expected in (0, 0.05), (9, 0.5):
-        _, mean, exact = decimals(page.says("random_signs", draws=400, order=order))
-        assert exact == expected and mean == pytest.approx(expected, rel=0.15)
+    for order, expected in (0, 0.05), (5, 0.3), (9, 0.5):
+        mean = decimals(page.says("random_signs", draws=400, order=order))[1]
+        assert mean == pytest.approx(expected, rel=0.06)
+        rng, Z = default_rng(0), legvander(page.namespace["x"], order)
+        assert min(experiments.on_coin_flips(rng, Z)[2] for _ in range(400)) > -1e-12
     _, mean, exact, *_ = decimals(page.says("shuffled_targets", draws=400, order=9))
     assert mean == pytest.approx(exact, rel=0.05)
     for draws in 1, 7, 400:
         assert decimals(page.says("shuffled_targets", draws=draws, order=0))[:3] == [0, 0, 0]
+    quotes(page, "settles near 0.3", "About 0.05 for one weight, and 0.5 for ten")
 
 
-def test_an_offset_in_y_changes_no_reading(page):
-    moved = explore.shuffled_targets(page.namespace["x"], page.namespace["y"] + 1e8)
-    assert says(moved, draws=400) == page.says("shuffled_targets", draws=400)
+def test_the_constant_is_not_free_and_the_penalty_is_not_the_optimism(page):
+    _, real, doubt, penalty, _ = decimals(page.says("real_optimism", order=0))
+    assert abs(real - 2 * 0.7**2 / 40) < doubt < real / 3 and penalty == 0
+    _, real, doubt, penalty, _ = decimals(page.says("real_optimism", order=5))
+    assert abs(real - 0.147) < doubt and penalty == pytest.approx(0.236, abs=0.002)
+    assert 2 * (page.namespace["f"].var(ddof=1) + 0.49) * 5 / 40 == pytest.approx(0.236, abs=5e-4)
+    _, real, _, penalty, _ = decimals(page.says("real_optimism", sigma=0.07))
+    assert real < 0.002 and 0.11 < penalty < 0.12
+    assert page.printed.count("0.207") == 2 and "0.147" in page.printed
+    quotes(page, "= 0.0245", "about 0.025", "averages 0.147", "averages 0.236", "it was 0.207")
+    Z = legvander(page.namespace["x"], 5)
+    each = experiments.on_real_readings(default_rng(1), Z, page.namespace["f"], 0.7)
+    assert each["real optimism"].min() < 0 and np.median(each["real optimism"]) > 0.14
 
 
 def test_the_penalties_choose_an_order_well_on_noisy_targets_only(page):
-    noisy, clean = (regrets(page, "choose_order", noise) for noise in (1, 0.02))
-    assert all(4 < noisy[name] < 6 for name in ("LOO", "Rademacher", "permutation"))
-    assert 1.7 < noisy["VC"] / noisy["permutation"] < 2.5 and noisy["E_in"] > 50
-    assert claims(page, "choose_order", 1) == pytest.approx([1, 1.45], abs=0.06)
-    assert clean["VC"] < 1.5 and 5 < clean["LOO"] < 9
+    noisy, clean = (medians(page, "choose_order", noise) for noise in (1, 0.02))
+    assert all(4.5 <= noisy[name] < 5.5 for name in METHODS[1:4]) and round(noisy["always"]) == 6
+    assert 1.7 < noisy["VC"] / noisy["permutation"] < 2.5
+    assert clean["VC"] < 1 and round(clean["leave-one-out"]) == 6 and clean["always"] > 100
     assert min(clean["Rademacher"], clean["permutation"]) > 35
-    below, above = (regrets(page, "choose_order", noise) for noise in (0.2, 0.5))
-    assert below["VC"] < below["permutation"] and above["VC"] > above["permutation"]
+    quotes(page, "median regret near 5%", "above 35%, against about 6%", "under 1% for VC")
 
 
-def test_in_some_shown_trials_e_out_shoots_up_and_the_penalty_stays_calm():
-    shown = experiments.run(experiments.by_order, 50, seed=0).first(10)
-    assert np.any(shown.E_out(1)[:, -1] > 5 * shown.estimates(1)["permutation"][:, -1])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+def test_the_order_contest_in_the_median_in_the_mean_and_against_a_fixed_order(page, seed):
+    found = trials("order", seed)
+    noisy, clean = (regrets(found, noise, 7) for noise in (1, 0.02))
+    means = {name: regret.mean() for name, regret in noisy.items()}
+    assert sorted(means, key=means.get)[:2] == ["always", "VC"] and 8.5 < means["always"] < 11
+    assert all(4 < np.median(noisy[name]) < 5.5 for name in METHODS[1:4])
+    assert np.median(clean["permutation"]) > 35 and np.median(clean["VC"]) < 1
+    VC, E_out = found["VC"][:, 2], found["E_out"][:, 2]
+    claimed = VC.min(axis=1) / E_out[range(1000), VC.argmin(axis=1)]
+    assert np.median(claimed) == pytest.approx(1.45, abs=0.03)
+    assert np.any(E_out[:10, -1] > 5 * found["permutation"][:10, 2, -1]), "a shown trial shoots up"
+    quotes(page, "a mean regret near 10%, and then VC", "Even its median, 6%", "about 45%")
 
 
-def test_permutation_and_vc_trade_places_in_choosing_lambda(page):
-    clean, middling, noisy = (regrets(page, "choose_lambda", noise) for noise in (0.05, 1, 2))
-    assert all(middling[name] < 2 for name in ("LOO", "Rademacher", "permutation"))
-    assert 8 < middling["VC"] < 12
-    assert 18 < noisy["VC"] < 22 and noisy["permutation"] < 1 and noisy["LOO"] < 1.5
-    assert 3.5 < clean["VC"] < 6.5 and clean["permutation"] > 25 and clean["LOO"] < 8
+def test_charging_for_the_noise_alone_mends_the_median_and_worsens_the_tail(page):
+    changed, _ = page.answer_to("**Change the experiment.**")
+    assert "noise only" in says(changed) and percents(changed, noise=0.02)[5] < 5
+    found, d = trials("order", 0), np.arange(1, 22)
+    with_fpe = found | {"FPE": found["no penalty"] * (100 + d) / (100 - d)}
+    for noise in 0.02, 1:
+        tails = {name: np.quantile(r, 0.9) for name, r in regrets(with_fpe, noise, 7).items()}
+        assert tails["FPE"] > tails["permutation"]
+    quotes(page, "its regret is under 5%")
 
 
-def test_five_fits_match_leave_one_out_whichever_way_they_are_spent(page):
-    folds, _, shuffles, _ = page.percents("count_fits", fits=5)
-    leave_one_out = page.percents("count_fits", fits=100)[0]
-    assert [folds, shuffles] == pytest.approx([leave_one_out] * 2, abs=1)
-    _, tail_of_leave_one_out, _, tail_of_penalty = page.percents("count_fits", fits=100)
-    assert tail_of_penalty < tail_of_leave_one_out
-    many_shuffles = page.percents("count_fits", fits=100, noise=0.02)[2]
-    assert many_shuffles > 3 * page.percents("count_fits", fits=5, noise=0.02)[0]
+def test_the_students_plot_picks_a_good_order(page):
+    _, printed = page.answer_to("**Plot it yourself.**")
+    pyplot.close("all")
+    assert printed == "picked: order 3, with E_out 0.57\nbest: order 5, with E_out 0.55\n"
+    quotes(page, r"picks order 3, with $E_\text{out}$ 0.57. The best is order 5, with 0.55")
 
 
-def test_permutation_tracks_credit_and_both_penalties_misjudge_digits(page):
-    assert np.mean(page.namespace["outcome"] == 1) == pytest.approx(0.75, abs=0.01)
-    for k in range(5, 50, 4):
-        _, E_out, _, rademacher, permutation, *_ = page.percents("choose_neighbors", k=k)
-        assert abs(permutation - E_out) < 3 and rademacher > E_out + 4
-    leave_one_out, *by_penalty = page.percents("choose_neighbors")[-3:]
-    assert max(by_penalty) < leave_one_out
-    assert min(by_penalty) > 100 * np.mean(page.namespace["outcome"] != 1) - 0.5
-    E_in, E_out, _, rademacher, permutation, *outcomes = page.percents(
-        "choose_neighbors", k=1, data="digits"
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_permutation_and_vc_trade_places_in_choosing_lambda(page, seed):
+    found = trials("lambda", seed)
+    clean, middling, noisy = (
+        {name: np.median(r) for name, r in regrets(found, noise, 12).items()}
+        for noise in (0.05, 1, 2)
     )
+    assert 4 < clean["VC"] < 6 and clean["permutation"] > 25 and clean["leave-one-out"] < 8
+    assert 18 < noisy["VC"] < 22 and noisy["permutation"] < 1 and noisy["leave-one-out"] < 1.5
+    assert middling["always"] == pytest.approx(middling["permutation"], abs=0.5)
+    means = {name: regret.mean() for name, regret in regrets(found, 1, 12).items()}
+    assert min(means, key=means.get) == "always"
+    if seed == 0:
+        assert medians(page, "choose_lambda", 0.05) == pytest.approx(clean, abs=0.051)
+    quotes(page, "above 25%, against about 5%", "under 1%, against about 20%")
+
+
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_more_fits_mend_cross_validation_and_not_the_penalty(page, seed):
+    figure = explore.count_fits(250, seed) if seed else page.figures["count_fits"]
+    assert min(percents(figure, fits=2)) > 15
+    folds, shuffles = percents(figure, fits=10)
+    assert folds < 15 < shuffles
+    assert percents(figure, fits=5, noise=1) == pytest.approx([5, 5], abs=1.5)
+    quotes(page, "falls below 15%", "within about a point")
+
+
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+def test_permutation_tracks_credit_and_both_penalties_misjudge_digits(page, seed):
+    X, outcome, pixels, is_odd = map(page.namespace.get, ["X", "outcome", "pixels", "is_odd"])
+    figure = page.figures["choose_neighbors"]
+    if seed:
+        figure = explore.choose_neighbors((X, outcome), (pixels, is_odd), seed)
+    assert np.mean(outcome == 1) == pytest.approx(0.75, abs=0.01)
+    for k in range(5, 50, 4):
+        E_out, _, _, rademacher, permutation, *_ = percents(figure, k=k)
+        assert abs(permutation - E_out) < 3 and rademacher > E_out + 4
+    leave_one_out, *by_penalty = percents(figure)[-3:]
+    assert by_penalty == pytest.approx([leave_one_out] * 2, abs=2)
+    assert min(leave_one_out, *by_penalty) > 100 * np.mean(outcome != 1) - 0.5
+    assert percents(figure, k=1)[3] == 50
+    E_out, E_in, _, rademacher, permutation, *outcomes = percents(figure, k=1, data="digits")
     assert (E_in, rademacher) == (0, 50) and permutation > 49 and E_out < 20
-    assert min(outcomes[1:]) > outcomes[0] + 3
+    assert min(outcomes[2:]) > outcomes[1] + 3
 
 
 def test_the_penalty_warns_off_the_largest_tree(page):
@@ -210,15 +275,78 @@ def test_the_students_curve_threads_the_shuffles(page):
     assert "waiting for your function" in waiting.render().sentence
 
 
-def test_data_that_a_figure_cannot_show_is_refused():
-    x = np.linspace(-1, 1, 20)
-    few = np.eye(9), np.ones(9)
+def test_an_edited_draw_changes_the_figure():
+    def with_tall_flips(rng, Z):
+        r, w, optimism = experiments.on_coin_flips(rng, Z)
+        return 10 * r, 10 * w, 100 * optimism
+
+    figure = explore.random_signs(X20, experiment=with_tall_flips)
+    assert decimals(says(figure, draws=400))[1] == pytest.approx(100 * 2 * 6 / 20, rel=0.1)
+    assert all_inside(figure)
+
+
+def all_inside(figure):
+    with canvas(figure).drawn(figure.state()):
+        return all(
+            ax.viewLim.contains(*point)
+            for ax in canvas(figure).axes
+            for line in ax.lines
+            if line.get_linestyle() == "None"
+            for point in line.get_xydata()
+        )
+
+
+def test_other_scales_and_offsets_change_no_reading(page):
+    x, y = 1990 + 30 * page.namespace["x"], page.namespace["y"] + 1e8
+    moved = explore.shuffled_targets(x, y)
+    assert says(moved, draws=400) == page.says("shuffled_targets", draws=400) and all_inside(moved)
+
+
+def test_figures_fit_small_readings_and_take_their_names(page):
+    rng = default_rng(0)
+    year = pd.Series(rng.uniform(1900, 2000, 70), name="year")
+    rain = pd.Series(0.5 + 1e-3 * rng.normal(size=70), name="rain (m)")
+    for figure in (
+        explore.shuffled_targets(year, rain),
+        explore.real_optimism(year, rain, 1e-3),
+        explore.your_penalty(page.namespace["permutation"], year, rain),
+    ):
+        assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("year", "rain (m)")
+        assert all_inside(figure) and re.search(r"0\.00000\d*[1-9]", says(figure))
+
+
+def test_neighbors_take_any_two_labels_any_offset_and_fewer_rows():
+    X = default_rng(0).normal(size=(160, 2))
+    plain, moved = (X, np.where(X[:, 0] > 0, 1, -1)), (1e3 * X + 1e12, (X[:, 0] > 0).astype(str))
+    figure = explore.choose_neighbors(plain, moved, names=["here", "there"])
+    same = explore.choose_neighbors(moved, plain)
+    assert says(figure, data="there").startswith("On there,") and all_inside(figure)
+    assert percents(figure, data="there") == percents(same, data="digits")
+    assert percents(figure, data="here") == percents(same, data="credit")
+
+
+def test_data_and_experiments_that_a_figure_cannot_show_are_refused():
+    few, three = (np.eye(9), np.ones(9)), (np.eye(150), np.arange(150) % 3)
+    table = np.ones((8, 21))
+
+    def contest(result):
+        return lambda: explore.choose_order(3, experiment=lambda *_: result)
+
     for make, message in [
-        (lambda: explore.random_signs(2 * x), "in that range"),
-        (lambda: explore.random_signs(x[:9]), "at least 16"),
-        (lambda: explore.shuffled_targets(x, np.ones(20)), "Every y is the same"),
+        (lambda: explore.random_signs(X20[:9]), "at least 16"),
+        (lambda: explore.random_signs(np.eye(20)), "one number for each point"),
+        (lambda: explore.shuffled_targets(X20, np.ones(20)), "Every y is the same"),
+        (lambda: explore.real_optimism(X20, X20, 0), "positive sigma"),
         (lambda: explore.choose_order(trials=0), "trials = 0"),
-        (lambda: explore.choose_neighbors(few, few), "at least 600 rows"),
+        (lambda: explore.choose_neighbors(few, few), "at least 150 rows"),
+        (lambda: explore.choose_neighbors(three, three), "two classes"),
+        (lambda: explore.choose_neighbors(few, few, names=["one"]), "two names"),
+        (lambda: explore.random_signs(X20, experiment=lambda *_: 0.3), "three things"),
+        (lambda: explore.real_optimism(X20, X20, 1, experiment=lambda *_: {"a": 1}), "shape"),
+        (contest(None), "must return a dict"),
+        (contest({"mine": table}), "E_out"),
+        (contest({"E_out": table, "mine": table[0]}), r"'mine' has shape \(21,\)"),
+        (contest({"E_out": table, "mine": table * np.nan}), "'mine' holds NaN"),
     ]:
         with pytest.raises(ValueError, match=message):
             make()

@@ -1,4 +1,6 @@
-"""Figures for lesson 09: penalties that are measured by fitting random targets."""
+"""Figures for lesson 09: penalties that are found by fitting random targets."""
+
+from pathlib import Path
 
 from lfd_aides.explore.penalties.drawing import (
     choose_lambda,
@@ -6,16 +8,22 @@ from lfd_aides.explore.penalties.drawing import (
     choose_order,
     count_fits,
     random_signs,
+    real_optimism,
     shuffled_targets,
     your_penalty,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "choose_lambda",
     "choose_neighbors",
     "choose_order",
     "count_fits",
     "random_signs",
+    "real_optimism",
     "shuffled_targets",
     "your_penalty",
 ]

@@ -1,149 +1,179 @@
 """The figures of lesson 09. Each way to estimate E_out keeps one color, line and marker."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.polynomial.legendre import legvander
+from numpy.random import default_rng
 from numpy.typing import ArrayLike
 
-from lfd_aides._text import counted
-from lfd_aides._validation import Array, as_matrix, as_targets
+from lfd_aides._validation import Array, as_matrix, as_targets, is_number, require_count
 from lfd_aides.checks import Mistake, call
-from lfd_aides.explore._inputs import unit_interval
+from lfd_aides.explore._inputs import labelled, two_classes
 from lfd_aides.explore.penalties import experiments
-from lfd_aides.explore.penalties.experiments import BUDGETS, KS, LAMBDAS, ORDERS, Trials
+from lfd_aides.explore.penalties.experiments import Draw, Tables
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look
 from lfd_aides.penalties import ridge_permutation_penalty
+from lfd_aides.preprocessing import Normalize
 
 _STYLES = {
-    "E_out": (look.INK, "-"),
-    "E_in": (look.GREY, ":"),
-    "leave-one-out": (look.BLUE, "-"),
-    "Rademacher": (look.GREEN, "--"),
-    "permutation": (look.RED, "-"),
-    "VC": (look.PURPLE, "-."),
+    "E_out": (look.INK, "-", "*"),
+    "no penalty": (look.GREY, ":", "v"),
+    "leave-one-out": (look.BLUE, "-", "o"),
+    "cross-validation": (look.BLUE, "-", "o"),
+    "Rademacher": (look.GREEN, "--", "^"),
+    "permutation": (look.RED, "-", "s"),
+    "VC": (look.PURPLE, "-.", "D"),
+    "real optimism": (look.INK, "-", "o"),
+    "permutation penalty": (look.RED, "--", "s"),
 }
-_MARKERS = dict(zip(_STYLES, "*vo^sD", strict=True))
-_ESTIMATES = ("leave-one-out", "Rademacher", "permutation")
 _ORDERS = range(16)
 _DRAWS = [*range(1, 13), 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 400]
-_GRID = np.linspace(-1, 1, 150)
-_EXACT = look.key("exact", line="--", lw=1.5)
-_NOISES = Slider.log_stops(0.02, 2)
-_SHORT = {
-    "E_in": "E_in", "leave-one-out": "LOO", "Rademacher": "Rad.", "permutation": "perm.", "VC": "VC"
-}  # fmt: skip
-_ROWS: dict[float, str] = dict(enumerate(_SHORT.values()))
-# Later markers are smaller, so that all still show where several methods choose alike.
-_SIZES = {"E_out": 9, "E_in": 8, "leave-one-out": 11, "Rademacher": 11, "permutation": 7, "VC": 6}
-_SHOWN = 10
-_HEIGHTS = (0.3, 20)
+_NOISES = [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2]
 _REGRETS = (0.005, 10)  # what lies beyond is drawn at the edge
-_REGRET_TICKS = {0.01: "1%", 0.1: "10%", 1: "100%", 10: "1,000%"}
+_REGRET_TICKS = {0.01: "1%", 0.1: "10%", 1: "100%", 10: "≥ 1,000%"}
+_FIT = look.key("fit g", line="-")
 
 
-def random_signs(x: ArrayLike, seed: int = 0) -> Figure:
-    """Polynomials fitted to coin flips at the inputs x, which lie in [−1, 1]."""
-    x = _inputs(x)
-    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (_DRAWS[-1], len(x)))
-    exact = np.array([2 * (Q + 1) / len(x) for Q in _ORDERS])
-
-    def show_targets(ax: Axes, r: Array) -> None:
-        look.classes(ax, np.column_stack([x, r]), r, [1, -1])
-
-    return _one_draw_at_a_time(
-        "The Rademacher penalty", x, signs, 0, exact, show_targets,
-        Panel(
-            "Fitting coin flips", "input x", "random sign r", (-1.06, 1.06), (-2, 2),
-            xticks=[-1, 0, 1], yticks=[-1, 0, 1],
-            legend=[*look.class_keys(["+1", "−1"]), look.key("fit g", line="-")],
-        ),
-        lambda order: f"The exact Rademacher penalty is {exact[order]:.3f}.",
-    )  # fmt: skip
+def random_signs(
+    x: ArrayLike, seed: int = 0, experiment: Callable[..., Draw] = experiments.on_coin_flips
+) -> Figure:
+    """Polynomials fitted to random targets at the inputs x. `experiment(rng, Z)` is one draw."""
+    return _draw_by_draw(_Inputs(x), experiment, seed, "random target")
 
 
-def shuffled_targets(x: ArrayLike, y: ArrayLike, seed: int = 0) -> Figure:
-    """Polynomials fitted to shuffles of y at the inputs x, which lie in [−1, 1]."""
-    x = _inputs(x)
-    y = _varying(y, len(x))
-    shuffles = np.random.default_rng(seed).permuted(np.tile(y, (_DRAWS[-1], 1)), axis=1)
-    exact = np.array([ridge_permutation_penalty(legvander(x, Q), y) for Q in _ORDERS])
-    E_in = [np.mean((experiments.polynomial(x, y, Q, x) - y) ** 2) for Q in _ORDERS]
+def shuffled_targets(
+    x: ArrayLike,
+    y: ArrayLike,
+    seed: int = 0,
+    experiment: Callable[..., Draw] = experiments.on_a_shuffle,
+) -> Figure:
+    """Polynomials fitted to shuffles of y. `experiment(rng, Z, y)` is one draw."""
+    inputs = _Inputs(x)
+    real = inputs.targets(y)
+    centered, digits = real - real.mean(), _decimals(real.var())
+    exact = [ridge_permutation_penalty(inputs.Z(Q), real) for Q in _ORDERS]
+    E_in = [np.var(Z @ experiments.fit(Z, centered) - centered) for Z in map(inputs.Z, _ORDERS)]
+    ylabel = _name(y, "target y")
+    figure = _draw_by_draw(inputs, lambda *given: experiment(*given, real), seed, ylabel, digits)
 
-    def show_targets(ax: Axes, shuffled: Array) -> None:
-        look.points(ax, np.column_stack([x, shuffled]))
-
-    def real_targets(ax: Axes) -> None:
-        ax.plot(np.sort(x), y[x.argsort()], color=look.FAINT, marker="s", ms=4, lw=1.2)
-
-    def conclusion(order: int) -> str:
+    def draw(fit: Axes, history: Axes, draws: int, order: int) -> str:
+        look.points(fit, np.column_stack([inputs.x, real]), look.FAINT, "s", ms=5, zorder=1)
+        history.axhline(exact[order], color=look.INK, ls="--", lw=1.5)
         return (
-            f"The exact permutation penalty is {exact[order]:.3f}. On the real targets E_in is "
-            f"{E_in[order]:.3f}, so the estimate of E_out is {E_in[order] + exact[order]:.3f}."
+            f"{figure.draw(fit, history, draws, order)} For least squares, the exact permutation "
+            f"penalty is {exact[order]:.{digits}f}. On the real targets E_in is "
+            f"{E_in[order]:.{digits}f}, so the estimate of E_out is "
+            f"{E_in[order] + exact[order]:.{digits}f}."
         )
 
-    return _one_draw_at_a_time(
-        "The permutation penalty", x, shuffles, y.mean(), exact, show_targets,
-        Panel(
-            "Fitting a shuffle", "input x", "target y", (-1.06, 1.06), _span(y), xticks=[-1, 0, 1],
-            backdrop=real_targets,
-            legend=[
-                look.key("real", look.FAINT, "s", "-"), look.key("shuffled", look.BLUE, "o"),
-                look.key("fit g", line="-"),
-            ],
-        ),
-        conclusion,
-    )  # fmt: skip
+    keys = look.key("real", look.FAINT, "s"), look.key("exact, for least squares", line="--")
+    panels = [replace(p, legend=[*p.legend, k]) for p, k in zip(figure.panels, keys, strict=True)]
+    controls = [Slider("draws", "Number of draws", _DRAWS, 5), figure.controls[1]]
+    return Figure("Fitting shuffles", controls, panels, draw, figure.presets)
 
 
-def choose_order(trials: int = 2000, seed: int = 0) -> Figure:
-    """Five estimates choose the order of a polynomial, 0 to 20, on 100 examples."""
-    results = experiments.run(experiments.by_order, trials, seed)
-    axes = {"xlabel": "order Q", "xlim": (-0.8, 20.8)}
-    return _contest("Choosing the order", results, ORDERS, _NOISES, axes, "order {:g}".format)
-
-
-def choose_lambda(trials: int = 2000, seed: int = 0) -> Figure:
-    """Five estimates choose the weight decay for a polynomial of order 20, on 100 examples."""
-    results = experiments.run(experiments.by_lambda, trials, seed)
-    axes = {
-        "xlabel": "weight decay λ", "xlim": (0.0006, 1700), "xlog": True,
-        "xticks": [0.001, 0.1, 10, 1000],
-    }  # fmt: skip
-    noises = [noise for noise in _NOISES if noise >= 0.05]  # below, the penalties leave the panel
-    return _contest("Choosing λ", results, LAMBDAS, noises, axes, "λ = {:,.4g}".format)
-
-
-def count_fits(trials: int = 1000, seed: int = 0) -> Figure:
-    """K-fold cross-validation against K − 1 shuffles: the same number of fits for each order."""
-    rng = np.random.default_rng([seed, 1])
-    results = experiments.run(partial(experiments.by_budget, rng=rng), trials, seed)
-    budgets, noises = Slider("fits", "Fits of each order", BUDGETS, 5), _noise_slider(_NOISES)
-    regrets, misses = experiments.what_fits_buy(results, _NOISES)
-    colors = {"cross-validation": look.BLUE, "permutation": look.RED}
-    names = [f"{method}, {part}" for method in colors for part in ("median", "tail")]
-    price = look.Curves(
-        budgets,
-        dict(zip(names, np.concatenate(regrets.clip(*_REGRETS)), strict=True)),
-        by=[noises],
-        styles=[(color, line) for color in colors.values() for line in ("-", "--")],
+def real_optimism(
+    x: ArrayLike,
+    f: ArrayLike,
+    sigma: float,
+    seed: int = 0,
+    experiment: Callable[..., Tables] = experiments.on_real_readings,
+) -> Figure:
+    """Many noisy readings of the values f. `experiment(rng, Z, f, sigma)` scores each data set."""
+    inputs = _Inputs(x)
+    values = as_targets(f, len(inputs.x)).copy()
+    if not is_number(sigma) or sigma <= 0 or len(values) > 1000:
+        raise ValueError("Give at most 1,000 inputs, and a positive sigma: the noise's spread.")
+    orders = Slider("order", "Order Q", range(7), 5)
+    stops = sigma * np.array([0.1, 0.25, 0.5, 1, 1.5])
+    sigmas = Slider("sigma", "Noise σ", stops, sigma, "{:.3g}")
+    found = _stacked(
+        experiment(default_rng(seed), inputs.Z(Q), values.copy(), spread)
+        for spread in stops
+        for Q in orders.stops
     )
+    found = {name: t.T.reshape(-1, len(stops), len(orders.stops)) for name, t in found.items()}
+    curves = _Traced(orders, found, sigmas)
+    noise, digits = default_rng(seed).normal(size=(len(values), 12)), _decimals(sigma**2)
+
+    def draw(fits: Axes, means: Axes, order: int, sigma: float) -> str:
+        y = values[:, None] + sigma * noise
+        g = inputs.curve(experiments.fit(inputs.Z(order), y))
+        fits.plot(inputs.grid, g, color=look.SKY, lw=1, zorder=1)
+        look.points(fits, np.column_stack([inputs.x, values]), look.INK, ms=4)
+        curves.draw(means, order, sigma)
+        said = "; ".join(
+            f"{name} {mean:z.{digits}f} ± {doubt:.{digits}f}"
+            for name, (mean, doubt) in curves.at(order, sigma).items()
+        )
+        return f"At order {order} and σ = {sigma:.3g}, the means over the data sets are: {said}."
+
+    keys = [look.key("target f", marker="o", ms=4), look.key("a fit g", look.SKY, line="-")]
+    heights = values.min() - 2 * sigma, values.max() + 2 * sigma
+    return Figure(
+        "The penalty and the real optimism",
+        [orders, sigmas],
+        [
+            inputs.panel("Least squares on 12 data sets", _name(f, "target y"), heights, keys),
+            curves.panel("Mean over all the data sets", "squared error", backdrop=_zero_line),
+        ],
+        draw,
+        presets={"Order 0": {"order": 0}, "Little noise": {"sigma": stops[0]}},
+    )
+
+
+def choose_order(
+    trials: int = 2000, seed: int = 0, experiment: Callable[..., Tables] = experiments.contest
+) -> Figure:
+    """Methods choose a polynomial's order, 0 to 20. `experiment(rng, noises)` is one trial."""
+    results = _repeat(experiment, trials, seed, (len(_NOISES), 21), np.array(_NOISES))
+    axes = {"xlabel": "order Q", "xlim": (-0.8, 20.8), "xticks": range(0, 21, 5)}
+    return _contest("Choosing the order", results, np.arange(21), 7, axes, "order {:g}".format)
+
+
+def choose_lambda(
+    trials: int = 2000, seed: int = 0, experiment: Callable[..., Tables] = experiments.decay_contest
+) -> Figure:
+    """Methods choose the weight decay. `experiment(rng, noises, lams)` is one trial."""
+    lams = np.logspace(-3, 3, 19)
+    results = _repeat(experiment, trials, seed, (len(_NOISES), len(lams)), np.array(_NOISES), lams)
+    axes = {"xlabel": "weight decay λ", "xlim": (6e-4, 1700), "xlog": True, "xticks": lams[::6]}
+    return _contest("Choosing λ", results, lams, 12, axes, "λ = {:,.4g}".format)
+
+
+def count_fits(
+    trials: int = 1000, seed: int = 0, experiment: Callable[..., Tables] = experiments.on_a_budget
+) -> Figure:
+    """Methods choose the order with K fits of each. `experiment(rng, noises, K)` is one trial."""
+    budgets = Slider("fits", "Fits K of each order", [2, 3, 5, 10])
+    noises = Slider("noise", "Noise variance σ²", [0.02, 0.2, 1])
+    runs = [
+        _repeat(experiment, trials, seed, (len(noises.stops), 21), np.array(noises.stops), K)
+        for K in budgets.stops
+    ]
+    results = {name: np.stack([run[name] for run in runs], axis=2) for name in runs[0]}
+    E_out = results.pop("E_out")
+    picks = {name: estimates.argmin(axis=-1) for name, estimates in results.items()}
+    misses = {name: np.clip(Q - E_out.argmin(axis=-1), -12, 12) for name, Q in picks.items()}
+    shares = {name: np.mean(m[..., None] == range(-12, 13), axis=0) for name, m in misses.items()}
+    medians = {name: np.median(_regret(E_out, Q), axis=0) for name, Q in picks.items()}
+    price = _Traced(budgets, {name: m.clip(*_REGRETS) for name, m in medians.items()}, noises)
 
     def draw(cost: Axes, spread: Axes, fits: int, noise: float) -> str:
         price.draw(cost, fits, noise)
         at = noises.index(noise), budgets.index(fits)
-        for shares, color, marker in zip(misses[:, *at], colors.values(), "os", strict=True):
-            spread.plot(range(-12, 13), shares, color=color, marker=marker, ms=4.5, lw=1.5)
-        folds, shuffles = regrets[:, :, *at]
+        for name, (color, _, marker) in price.styles.items():
+            spread.plot(range(-12, 13), shares[name][at], color=color, marker=marker, ms=4, lw=1.5)
+        said = ", ".join(f"{name} {median[at]:.1%}" for name, median in medians.items())
         return (
-            f"With {fits} fits of each order, {fits}-fold cross-validation has a median regret of "
-            f"{folds[0]:,.1%}, and stays under {folds[1]:,.0%} in 9 of 10 trials. The penalty from "
-            f"{counted(fits - 1, 'shuffle')} has {shuffles[0]:,.1%} and {shuffles[1]:,.0%}."
+            f"With {fits} fits of each order, at noise {noise:g}, the median regret in {trials:,} "
+            f"trials is: {said}."
         )
 
     return Figure(
@@ -151,300 +181,365 @@ def count_fits(trials: int = 1000, seed: int = 0) -> Figure:
         [budgets, noises],
         [
             price.panel(
-                "Regret for the price", "regret", xlabel="fits of each order", xticks=BUDGETS,
-                ylim=(0.01, 15), ylog=True, yticks=_REGRET_TICKS,
-                legend=[
-                    look.key("median", look.GREY, line="-"),
-                    look.key("9 in 10 are below", look.GREY, line="--"),
-                ],
+                "Regret for the price", "median regret", ylim=(0.004, 12), ylog=True,
+                yticks=_REGRET_TICKS,
             ),
             Panel(
                 "How far off the choice is", "chosen order − best order", "share of trials",
-                (-13, 13), (-0.01, 1.05 * misses.max()), yformat="{x:.0%}",
+                (-13, 13), (-0.01, 1.05 * np.max([*shares.values()])), yformat="{x:.0%}",
                 xticks={-12: "≤ −12", -6: "−6", 0: "0", 6: "6", 12: "≥ 12"},
-                legend=[_key("leave-one-out", "cross-validation"), _key("permutation")],
+                legend=_keys(price.styles),
             ),
         ],
         draw,
-        presets={
-            "Two fits": {"fits": 2},
-            "Leave-one-out": {"fits": 100},
-            "Little noise": {"noise": 0.02},
-        },
+        presets={"Ten fits": {"fits": 10}, "Five fits, noise 1": {"fits": 5, "noise": 1}},
     )  # fmt: skip
 
 
 def choose_neighbors(
-    credit: tuple[ArrayLike, ArrayLike], digits: tuple[ArrayLike, ArrayLike], seed: int = 0
+    credit: tuple[ArrayLike, ArrayLike],
+    digits: tuple[ArrayLike, ArrayLike],
+    seed: int = 0,
+    experiment: Callable[..., Tables] = experiments.on_neighbors,
+    names: Sequence[str] = ("credit", "digits"),
 ) -> Figure:
-    """k-NN on 100 rows of each (X, y), with y = ±1. Credit is normalized on the training rows."""
-    rng, trials = np.random.default_rng(seed), 40
-    sources = Choice("data", "Data", ["credit", "digits"])
+    """k-NN on 100 rows of each (X, y), with two classes. Only the first X is normalized."""
+    if isinstance(names, str) or len(names) != 2:
+        raise ValueError("Give two names, one for each data set.")
+    trials, N = 40, 100
+    ks, sources = Slider("k", "Neighbors k", range(1, 50, 2), 49), Choice("data", "Data", names)
 
-    def run(X: ArrayLike, y: ArrayLike, normalize: bool) -> list[list[Array]]:
-        X = as_matrix(X)
-        y = as_targets(y, len(X))
-        return [experiments.neighbor_trial(X, y, rng, normalize) for _ in range(trials)]
+    def run(X: ArrayLike, y: ArrayLike, normalize: bool) -> Tables:
+        X, y = labelled(X, y)
+        if len(X) < N + 50:
+            raise ValueError(f"Give at least {N + 50} rows: {N} to train on, and the rest to test.")
+        signs = two_classes(y)[0]
 
-    errors = np.transpose([run(*credit, True), run(*digits, False)], (2, 1, 0, 3))
-    ks, results = Slider("k", "Neighbors k", KS, 5), dict(zip(_STYLES, errors, strict=False))
-    means = look.Curves(ks, results, by=[sources], styles=[*_STYLES.values()])
+        def trial(rng: np.random.Generator) -> Tables:
+            rows = rng.permutation(len(X))[: N + 500]
+            train = X[rows[:N]]
+            Z = Normalize().fit(train).transform(X[rows]) if normalize else X[rows] - train[0]
+            return experiment(rng, Z, signs[rows], np.array(ks.stops), N)
 
-    def draw(curves: Axes, sums: Axes, k: int, data: str) -> str:
-        at_k = dict(zip(results, means.draw(curves, k, data), strict=True))
-        for place, name in enumerate(_ESTIMATES):
-            look.bars(sums, place, at_k[name], look.tint(_STYLES[name][0], 0.7))
-        look.bars(sums, [1, 2], [at_k["E_in"]] * 2, look.FAINT, zorder=2)
-        sums.axhline(at_k["E_out"], color=look.INK, lw=2.6, zorder=3)
-        E_out, _, *estimates = errors[:, :, sources.index(data)]
-        outcome = [experiments.chosen(E_out, estimate).mean() for estimate in estimates]
-        said = ", ".join(f"{name} {at_k[name]:.1%}" for name in _ESTIMATES)
+        return _repeat(trial, trials, seed, (len(ks.stops),))
+
+    both = run(*credit, True), run(*digits, False)
+    results = {name: np.stack([found[name] for found in both], axis=1) for name in both[0]}
+    means = _Traced(ks, results, sources)
+    outcomes = {
+        name: _chosen(results["E_out"], estimates.argmin(axis=-1)).mean(axis=0)
+        for name, estimates in results.items()
+        if name != "E_out"
+    }
+
+    def draw(curves: Axes, at_k: Axes, k: int, data: str) -> str:
+        found = dict(zip(results, means.draw(curves, k, data), strict=True))
+        for row, name in enumerate(outcomes):
+            look.bars(at_k, row, found[name], means.styles[name][0], horizontal=True)
+        at_k.axvline(found["E_out"], color=look.INK, lw=2.6, zorder=3)
+        said = ", ".join(f"{name} {found[name]:.1%}" for name in outcomes)
+        chosen = ", ".join(f"{E_out[sources.index(data)]:.1%}" for E_out in outcomes.values())
         return (
-            f"On {data}, {k}-NN has E_in {at_k['E_in']:.1%} and E_out {at_k['E_out']:.1%}. The "
-            f"estimates are: {said}. When each chooses its own k, E_out is {outcome[0]:.1%}, "
-            f"{outcome[1]:.1%} and {outcome[2]:.1%}, in that order."
+            f"On {data}, {k}-NN has E_out {found['E_out']:.1%}. The estimates are: {said}. When "
+            f"each chooses its own k, E_out is {chosen}, in that order."
         )
 
-    heights = (-0.015, max(0.55, errors.mean(axis=1).max() + 0.02))
+    top = max(0.65, *(errors.mean(axis=0).max() + 0.05 for errors in results.values()))
+    rows: dict[float, str] = dict(enumerate(outcomes))
     return Figure(
         "Choosing the number of neighbors",
         [ks, sources],
         [
             means.panel(
                 f"Mean of {trials} training sets", "share misclassified", xlabel="neighbors k",
-                xticks=[1, 9, 19, 29, 39, 49], ylim=heights, yformat="{x:.0%}",
+                xticks=[1, 9, 19, 29, 39, 49], ylim=(-0.015, top), yformat="{x:.0%}",
             ),
             Panel(
-                "The estimates at this k", "", "share misclassified", (-0.6, 2.6), heights,
-                xticks=dict(enumerate(_ESTIMATES)), yformat="{x:.0%}",
-                legend=[
-                    look.key("E_out", line="-", lw=2.6),
-                    look.area_key("E_in, under the penalty", look.FAINT),
-                ],
+                "The estimates at this k", "share misclassified", "", (0, top),
+                (len(rows) - 0.4, -0.6), yticks=rows, xformat="{x:.0%}",
+                legend=[look.key("E_out", line="-", lw=2.6)],
             ),
         ],
         draw,
-        presets={
-            "Credit, k = 25": {"k": 25},
-            "Digits": {"data": "digits"},
-            "Digits, k = 1": {"data": "digits", "k": 1},
-        },
+        presets={"k = 1": {"k": 1}, f"{names[1]}, k = 1": {"data": names[1], "k": 1}},
     )  # fmt: skip
 
 
 def your_penalty(penalty: Callable[[Array, Array], Any], x: ArrayLike, y: ArrayLike) -> Figure:
     """A kernel smoother of changing width, scored by `penalty(H, y)` and by real shuffles."""
-    x = _inputs(x)
-    y = _varying(y, len(x))
-    widths = Slider.log_stops(0.01, 1)
-    hats = [experiments.smoother(x, x, width) for width in widths]
-    shuffles = np.random.default_rng(0).permuted(np.tile(y - y.mean(), (2000, 1)), axis=1)
+    inputs, ylabel = _Inputs(x), _name(y, "target y")
+    y = inputs.targets(y)
+    widths, digits = Slider.log_stops(0.01, 1), _decimals(y.var())
+    hats = [inputs.smoother(inputs.x, width) for width in widths]
+    shuffles = default_rng(0).permuted(np.tile(y - y.mean(), (2000, 1)), axis=1)
     simulated = np.array([2 * np.mean(shuffles * (shuffles @ H.T)) for H in hats])
     E_in = np.array([np.mean((H @ y - y) ** 2) for H in hats])
     try:
         yours, waiting = np.array([call(penalty, H, y, shape=()) for H in hats]), None
     except Mistake as mistake:
         yours, waiting = np.full(len(widths), np.nan), mistake
-    slider = Slider("width", "Width of the smoother", widths, 0.025, "{:g}")
+    slider = Slider("width", "Width ÷ half the range of x", widths, 0.025, "{:g}")
     styles = [(look.RED, "-"), (look.GREY, ":"), (look.INK, "-")]
     sums = look.Curves(
         slider, {"yours": yours, "E_in": E_in, "E_in + yours": E_in + yours}, styles=styles
     )
 
     def draw(data: Axes, curves: Axes, width: float) -> str:
-        data.plot(_GRID, experiments.smoother(_GRID, x, width) @ y, color=look.INK)
+        look.points(data, np.column_stack([inputs.x, y]))
+        data.plot(inputs.grid, inputs.smoother(inputs.grid, width) @ y, color=look.INK)
         look.rings(curves, np.column_stack([widths, simulated]), ms=8)
         if waiting:
             raise waiting.with_traceback(None)
         sums.draw(curves, width, mark=["E_in + yours"])
         n = widths.index(width)
         return (
-            f"At width {width:g} your penalty is {yours[n]:.3f}, and {len(shuffles):,} shuffles "
-            f"give {simulated[n]:.3f}. Your estimate of E_out is {E_in[n] + yours[n]:.3f}; it is "
-            f"lowest at width {widths[np.argmin(E_in + yours)]:g}."
+            f"At width {width:g} your penalty is {yours[n]:.{digits}f}, and {len(shuffles):,} "
+            f"shuffles give {simulated[n]:.{digits}f}. Your estimate of E_out is "
+            f"{E_in[n] + yours[n]:.{digits}f}; it is lowest at width "
+            f"{widths[np.argmin(E_in + yours)]:g}."
         )
 
-    limits = -0.08 * y.var(), 2.2 * y.var()
-    panel = sums.panel("Your estimate of E_out", "squared error", xlabel="width (unit of x)")
+    keys = [look.key("data", look.BLUE, "o"), _FIT]
+    panel = sums.panel(
+        "Your estimate of E_out", "squared error", ylim=_span([0, 2 * y.var()], 0.06)
+    )
     return Figure(
         "Your penalty chooses a width",
         [slider],
         [
-            Panel(
-                "A weighted mean of the neighbors", "input x", "target y", (-1.06, 1.06), _span(y),
-                backdrop=lambda ax: look.points(ax, np.column_stack([x, y])),
-                legend=[look.key("data", look.BLUE, "o"), look.key("fit g", line="-")],
-            ),
-            replace(panel, ylim=limits, legend=[look.ring_key("shuffles"), *panel.legend]),
+            inputs.panel("A weighted mean of the neighbors", ylabel, _span(y, 0.2), keys),
+            replace(panel, legend=[look.ring_key("shuffles"), *panel.legend]),
         ],
         draw,
-    )  # fmt: skip
+    )
 
 
-def _one_draw_at_a_time(
-    title: str,
-    x: Array,
-    targets: Array,
-    center: float,
-    exact: Array,
-    show_targets: Callable[[Axes, Array], None],
-    first_panel: Panel,
-    conclusion: Callable[[int], str],
+class _Traced(look.Curves):
+    """Each curve ends in its own marker, since it opens as a single point."""
+
+    def __init__(self, along: Slider, results: Tables, by: Slider | Choice) -> None:
+        self.styles = _styles(results)
+        lines = [style[:2] for style in self.styles.values()]
+        super().__init__(along, results, by=[by], styles=lines, traced=True)
+
+    def draw(self, ax: Axes, *values: Any, mark: Any = ()) -> list[float]:
+        means = super().draw(ax, *values, mark=mark)
+        for mean, (color, _, marker) in zip(means, self.styles.values(), strict=True):
+            look.points(ax, [values[0], mean], color, marker, ms=9)
+        return means
+
+
+class _Inputs:
+    """One input, drawn in its own unit. The models see it stretched to fill [−1, 1]."""
+
+    def __init__(self, x: ArrayLike) -> None:
+        if np.ndim(x) != 1 or len(np.unique(np.asarray(x))) < len(_ORDERS):
+            raise ValueError(
+                f"The picture fits orders up to {_ORDERS[-1]}. Give x as one number for each "
+                f"point, with at least {len(_ORDERS)} different values."
+            )
+        self.x, self.name = as_matrix(np.asanyarray(x)[:, None], "x")[:, 0].copy(), _name(x)
+        self.grid = np.linspace(self.x.min(), self.x.max(), 150)
+
+    def targets(self, y: ArrayLike) -> Array:
+        targets = as_targets(y, len(self.x)).copy()
+        if np.ptp(targets) == 0:
+            raise ValueError(
+                "Every y is the same, so a shuffle does nothing. Give a y that varies."
+            )
+        return targets
+
+    def Z(self, order: int) -> Array:
+        return legvander(2 * (self.x - self.x.min()) / np.ptp(self.x) - 1, order)
+
+    def curve(self, w: Array) -> Array:
+        return legvander(np.linspace(-1, 1, len(self.grid)), len(w) - 1) @ w
+
+    def smoother(self, queries: Array, width: float) -> Array:
+        squared = (2 * (queries[:, None] - self.x) / np.ptp(self.x)) ** 2
+        weights = np.exp((squared.min(axis=1, keepdims=True) - squared) / (2 * width**2))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def panel(self, title: str, ylabel: str, ylim: tuple[float, float], keys: list[Any]) -> Panel:
+        return Panel(title, self.name, ylabel, _span(self.x, 0.03), ylim, legend=keys)
+
+
+def _draw_by_draw(
+    inputs: _Inputs, experiment: Callable[..., Draw], seed: int, ylabel: str, digits: int = 3
 ) -> Figure:
-    """Each row of `targets` is one draw, and `center` is the mean of a fresh target."""
-    counts = np.arange(1, len(targets) + 1)
-    optimism = experiments.optimism(x, targets, center, _ORDERS)
+    counts = np.arange(1, _DRAWS[-1] + 1)
+    optimism, shown = np.zeros((len(_ORDERS), len(counts))), {}
+    for Q in _ORDERS:
+        rng, Z = default_rng(seed), inputs.Z(Q)  # so that every order meets the same draws
+        for count in counts.tolist():
+            result = experiment(rng, Z)
+            shapes = list(map(np.shape, result)) if isinstance(result, tuple) else []
+            if shapes != [(len(Z),), (Q + 1,), ()] or not np.isfinite(result[2]):
+                raise ValueError(
+                    "The experiment must return three things: a target for each row of Z, a weight "
+                    "for each column, and the optimism as one finite number."
+                )
+            optimism[Q, count - 1] = result[2]
+            if count in _DRAWS:
+                shown[count, Q] = result[:2]
     means = optimism.cumsum(axis=1) / counts
-    heights = (-0.04 * optimism.max(), 1.04 * optimism.max())
-    so_far = Slider("draws", "Number of draws", _DRAWS, 5)
-    orders = Slider("order", "Order Q of the polynomial", _ORDERS, 5)
-    results = {"mean so far": means.T[np.subtract(_DRAWS, 1)], "exact": exact}
-    every = look.Curves(orders, results, by=[so_far], styles=[(look.RED, "-"), (look.INK, "--")])
 
-    def draw(fit: Axes, history: Axes, by_order: Axes, draws: int, order: int) -> str:
-        newest = draws - 1
-        show_targets(fit, targets[newest])
-        fit.plot(_GRID, experiments.polynomial(x, targets[newest], order, _GRID), color=look.INK)
+    def draw(fit: Axes, history: Axes, draws: int, order: int) -> str:
+        targets, w = shown[draws, order]
+        look.points(fit, np.column_stack([inputs.x, targets]))
+        fit.plot(inputs.grid, inputs.curve(w), color=look.INK)
         each = np.column_stack([counts, optimism[order]])[:draws]
         look.points(history, each, look.SKY, ms=4.5, mew=0, zorder=1)
         look.rings(history, each[-1], ms=9)
-        look.segments(history, [0.8, exact[order]], [500, exact[order]], color=look.INK, ls="--")
         history.plot(counts[:draws], means[order, :draws], color=look.RED, lw=2.5)
-        every.draw(by_order, order, draws, mark=["mean so far"])
         return (
-            f"On draw {draws}, a polynomial of order {order} is too optimistic by "
-            f"{optimism[order, newest]:.3f}. The mean so far is {means[order, newest]:.3f}. "
-            f"{conclusion(order)}"
+            f"On draw {draws}, the fit of order {order} has an optimism of "
+            f"{each[-1, 1]:z.{digits}f}. The mean so far is {means[order, draws - 1]:z.{digits}f}."
         )
 
+    keys = [look.key("this draw's targets", look.BLUE, "o"), _FIT]
+    heights = _span([targets for targets, _ in shown.values()], 0.3)
     return Figure(
-        title,
-        [so_far, orders],
+        "Fitting random targets",
+        [Slider("draws", "Number of draws", _DRAWS), Slider("order", "Order Q", _ORDERS, 5)],
         [
-            first_panel,
+            inputs.panel("The newest draw", ylabel, heights, keys),
             Panel(
-                "Draw by draw", "number of draws", "optimism (squared error)", (0.8, 500), heights,
-                xlog=True, xticks=[1, 10, 100],
-                legend=[
-                    look.key("a draw", look.SKY, "o"), look.key("mean", look.RED, line="-"), _EXACT
-                ],
+                "Draw by draw", "number of draws", "optimism, E_out − E_in", (0.8, 500),
+                # Room below 0, or the axis would say which sign to expect.
+                _span([optimism.min(), optimism.max(), -0.3 * optimism.max()], 0.04),
+                xlog=True, xticks=[1, 10, 100], backdrop=_zero_line,
+                legend=[look.key("a draw", look.SKY, "o"), look.key("mean", look.RED, line="-")],
             ),
-            every.panel("Every order", "optimism (squared error)", xlabel="order Q", ylim=heights),
         ],
         draw,
-        presets={
-            "One draw": {"draws": 1},
-            "All draws": {"draws": 400},
-            "All draws, order 0": {"draws": 400, "order": 0},
-            "All draws, order 9": {"draws": 400, "order": 9},
-        },
+        presets={f"All draws, order {Q}": {"draws": 400, "order": Q} for Q in (0, 5, 9)},
     )  # fmt: skip
 
 
 def _contest(
     title: str,
-    results: Trials,
+    results: Tables,
     candidates: Array,
-    noises: Sequence[float],
+    fixed: int,
     axes: Mapping[str, Any],
     write: Callable[[float], str],
 ) -> Figure:
-    trials = len(results.E_out(1))
-    scores = {noise: experiments.scores(results, noise) for noise in noises}
-    shown = results.first(_SHOWN)
+    """`results` are by [trial, noise, candidate]. The baseline always picks candidate `fixed`."""
+    trials, noises = len(results["E_out"]), Slider("noise", "Noise variance σ²", _NOISES, 1)
+    picks = {name: errors.argmin(axis=-1) for name, errors in results.items() if name != "E_out"}
+    baseline = f"always {write(candidates[fixed])}"
+    picks[baseline] = np.full((trials, len(_NOISES)), fixed)
+    regrets = np.array([_regret(results["E_out"], pick) for pick in picks.values()])
+    scores = np.array([*np.quantile(regrets, [0.1, 0.5, 0.9], axis=1), regrets.mean(axis=1)])
+    shown = {name: errors[:10].copy() for name, errors in results.items()}
+    styles = _styles(shown) | {baseline: (look.INK, "", "P")}
+    rows: dict[float, str] = dict(enumerate(picks))
 
-    def draw(one: Axes, regrets: Axes, claims: Axes, noise: float, trial: int) -> str:
-        curves = {"E_out": shown.E_out(noise), **shown.estimates(noise)}
-        best = curves["E_out"][trial - 1].min()
-        picks = {}
-        for name, errors in curves.items():
-            relative = np.minimum(errors[trial - 1] / best, 1e4)
-            picks[name] = candidates[relative.argmin()]
-            color, line = _STYLES[name]
+    def draw(one: Axes, summary: Axes, noise: float, trial: int) -> str:
+        at = trial - 1, noises.index(noise)
+        for n, (name, errors) in enumerate(shown.items()):
+            relative = np.minimum(errors[at] / shown["E_out"][at].min(), 1e4)
+            color, line, marker = styles[name]
             width = 2.6 if name == "E_out" else 1.5
             one.add_artist(Line2D(candidates, relative, color=color, ls=line, lw=width))
-            lowest = np.clip(relative.min(), _HEIGHTS[0] * 1.08, _HEIGHTS[1] / 1.08)
-            _mark(one, name, [picks[name], lowest], _SIZES[name])
-        quantiles = np.array([scores[noise][name] for name in _SHORT])
-        _intervals(regrets, np.clip(quantiles[:, 0], *_REGRETS))
-        _intervals(claims, np.clip(quantiles[:, 1], 0.1, 10))
-        medians = ", ".join(f"{name} {score[0][1]:.1%}" for name, score in scores[noise].items())
+            lowest = candidates[relative.argmin()], np.clip(relative.min(), 0.33, 45)
+            # Later markers are smaller, so that all still show where several choose alike.
+            look.points(one, lowest, color, marker, ms=max(14 - 1.7 * n, 6))
+        low, median, high, mean = (
+            np.column_stack([score.clip(*_REGRETS), list(rows)]) for score in scores[..., at[1]]
+        )
+        look.segments(summary, low, high, color=look.FAINT, lw=7, solid_capstyle="butt")
+        for name, place in zip(picks, median, strict=True):
+            look.points(summary, place, styles[name][0], styles[name][2], ms=10)
+        look.points(summary, mean, look.INK, "|", mec=look.INK, mew=2, ms=14)
+        medians = zip(picks, scores[1, :, at[1]], strict=True)
         return (
-            f"At noise {noise:g}, the median regret in {trials:,} trials is: {medians}. At its "
-            f"choice, permutation claims a median {scores[noise]['permutation'][1][1]:.2f} times "
-            f"E_out, and VC {scores[noise]['VC'][1][1]:.2f}. In trial {trial}, "
-            f"{write(picks['E_out'])} is best and permutation picks {write(picks['permutation'])}."
+            f"At noise {noise:g}, the median regret in {trials:,} trials is: "
+            f"{', '.join(f'{name} {regret:.1%}' for name, regret in medians)}. In trial {trial}, "
+            f"{write(candidates[shown['E_out'][at].argmin()])} is best."
         )
 
-    spread = [
-        look.key("median", look.GREY, "o"),
-        look.key("middle 80%", look.FAINT, line="-", lw=5),
-    ]
     return Figure(
         title,
-        [
-            _noise_slider(noises),
-            Slider("trial", "Trial on the left", range(1, min(trials, _SHOWN) + 1)),
-        ],
+        [noises, Slider("trial", "Trial on the left", range(1, min(trials, 10) + 1))],
         [
             Panel(
-                "One trial", ylabel="error ÷ best E_out", ylog=True, yticks=[0.5, 1, 2, 5, 10],
-                ylim=_HEIGHTS, **axes,
-                legend=[_key("E_out"), *(_key(*names) for names in _SHORT.items())],
+                "One trial", ylabel="error ÷ best E_out", ylog=True, yticks=[0.3, 1, 3, 10, 30],
+                ylim=(0.3, 50), legend=_keys(_styles(shown)), **axes,
             ),
             Panel(
-                "How good a choice?", "regret", "", (0.0038, 14), (4.6, -0.6), xlog=True,
-                xticks=_REGRET_TICKS, yticks=_ROWS, legend=spread,
-            ),
-            Panel(
-                "How true a number?", "estimate ÷ E_out", "", (0.08, 12), (4.6, -0.6), xlog=True,
-                xticks=[0.1, 0.3, 1, 3, 10], yticks=_ROWS,
-                legend=spread, backdrop=lambda ax: ax.axvline(1, color=look.INK, lw=1),
+                "All the trials", "regret", "", (0.0038, 25), (len(rows) - 0.4, -0.6), xlog=True,
+                xticks=_REGRET_TICKS, yticks=rows,
+                legend=[
+                    look.key("median", look.GREY, "o"), look.key("mean", marker="|", mew=2, ms=11),
+                    look.key("middle 80%", look.FAINT, line="-", lw=5),
+                ],
             ),
         ],
         draw,
-        presets={"Little noise": {"noise": noises[0]}, "Much noise": {"noise": noises[-1]}},
+        presets={f"Noise {noise}": {"noise": noise} for noise in (0.02, 0.05, 0.3, 2)},
     )  # fmt: skip
 
 
-def _intervals(ax: Axes, quantiles: Array) -> None:
-    """A bar and its median for each method. The bars are one artist, which paints faster."""
-    low, medians, high = (np.column_stack([values, list(_ROWS)]) for values in quantiles.T)
-    look.segments(ax, low, high, color=look.FAINT, lw=7, solid_capstyle="butt")
-    for method, median in zip(_SHORT, medians, strict=True):
-        _mark(ax, method, median, 10)
+def _repeat(
+    experiment: Callable[..., Tables], trials: int, seed: int, shape: tuple[int, ...], *given: Any
+) -> Tables:
+    """Trial n gets the same random numbers in every figure, so all meet the same problems."""
+    require_count("trials", trials, 20_000, "data sets that a figure can hold")
+    results = _stacked((experiment(default_rng([seed, n]), *given) for n in range(trials)), shape)
+    if "E_out" not in results or len(results) < 2 or not np.isfinite(results["E_out"]).all():
+        raise ValueError('The experiment must return a finite "E_out", and some estimate of it.')
+    return results
 
 
-def _noise_slider(noises: Sequence[float]) -> Slider:
-    return Slider("noise", "Noise variance σ²", noises, 1, "{:g}")
+def _stacked(runs: Iterable[Tables], shape: tuple[int, ...] | None = None) -> Tables:
+    """An experiment's results, with a first axis for the runs. No `shape` asks for a long row."""
+    found = list(runs)
+    if not all(isinstance(run, Mapping) and run and run.keys() == found[0].keys() for run in found):
+        raise ValueError("The experiment must return a dict, with the same names every time.")
+    for name in found[0]:
+        wanted = shape or (np.size(found[0][name]),)
+        for wrong in {np.shape(run[name]) for run in found} - {wanted}:
+            raise ValueError(f"The experiment's {name!r} has shape {wrong}, and needs {wanted}.")
+    results = {name: np.array([run[name] for run in found], dtype=float) for name in found[0]}
+    for name in (name for name, table in results.items() if np.isnan(table).any()):
+        raise ValueError(f"The experiment's {name!r} holds NaN. Look for a division of 0 by 0.")
+    return results
 
 
-def _key(method: str, label: str = "") -> Line2D:
-    (color, line), marker = _STYLES[method], _MARKERS[method]
-    return look.key(label or method, color, marker, line, ms=10 if marker == "*" else 6)
+def _chosen(E_out: Array, picks: Array) -> Array:
+    return np.take_along_axis(E_out, picks[..., None], axis=-1)[..., 0]
 
 
-def _mark(ax: Axes, method: str, at: ArrayLike, size: float) -> None:
-    marker = _MARKERS[method]
-    look.points(ax, at, _STYLES[method][0], marker, ms=size * (1.7 if marker == "*" else 1))
+def _regret(E_out: Array, picks: Array) -> Array:
+    """By what share the chosen candidate's E_out exceeds the best one's."""
+    return _chosen(E_out, picks) / E_out.min(axis=-1) - 1
 
 
-def _inputs(x: ArrayLike) -> Array:
-    inputs = unit_interval(x)
-    if len(np.unique(inputs)) < len(_ORDERS):
-        raise ValueError(
-            f"The picture fits orders up to {_ORDERS[-1]} on [−1, 1]. Give x as at least "
-            f"{len(_ORDERS)} different numbers in that range."
-        )
-    return inputs
+def _styles(names: Iterable[str]) -> dict[str, tuple[str, str, str]]:
+    spare = cycle([(look.ORANGE, "--", "X"), (look.SKY, "-", "p"), (look.COLORS[7], ":", "<")])
+    return {name: _STYLES.get(name) or next(spare) for name in names}
 
 
-def _varying(y: ArrayLike, N: int) -> Array:
-    targets = as_targets(y, N).copy()
-    if np.ptp(targets) == 0:
-        raise ValueError("Every y is the same, so a shuffle changes nothing. Give a y that varies.")
-    return targets
+def _keys(styles: Mapping[str, tuple[str, str, str]]) -> list[Line2D]:
+    return [look.key(name, color, marker, line) for name, (color, line, marker) in styles.items()]
 
 
-def _span(y: Array) -> tuple[float, float]:
-    return y.min() - 0.2 * np.ptp(y), y.max() + 0.2 * np.ptp(y)
+def _zero_line(ax: Axes) -> None:
+    ax.axhline(0, color=look.GREY, lw=0.8)
+
+
+def _name(column: ArrayLike, otherwise: str = "input x") -> str:
+    return str(getattr(column, "name", None) or otherwise)
+
+
+def _decimals(variance: float) -> int:
+    """Three, or more where the errors are too small to show in three."""
+    return max(3, 2 - int(np.floor(np.log10(variance))))
+
+
+def _span(values: ArrayLike, margin: float) -> tuple[float, float]:
+    low, high = np.min(values), np.max(values)
+    room = margin * (high - low) or 1
+    return low - room, high + room

@@ -1,256 +1,134 @@
-"""The numbers behind lesson 09: problems whose E_out is known, and what each method estimates."""
+"""The experiments of lesson 09, as its cells show them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
-from lfd_aides._validation import Array, require_count
-from lfd_aides.explore import _batch as batch
-from lfd_aides.penalties import vc_factor
-from lfd_aides.preprocessing import Normalize
+from lfd_aides import penalties
+from lfd_aides._validation import Array
 
-N = 100
-ORDERS = np.arange(21)
-LAMBDAS = np.logspace(-3, 3, 25)
-BUDGETS = (2, 3, 4, 5, 10, N)
-KS = np.arange(1, 50, 2)
-_TOP_DEGREE = 30
-_BATCH = 50  # trials at a time, which keeps the temporaries small
-_NESTED = np.triu(np.ones((len(ORDERS), len(ORDERS))))  # column Q keeps directions 0 to Q
-
+Draw = tuple[Array, Array, np.floating]
 Tables = dict[str, Array]
 
 
-@dataclass(frozen=True)
-class Problems:
-    """A batch of trials. The basis is Legendre's, scaled to be orthonormal for uniform x."""
-
-    Z: Array  # trial, example, order
-    weights: Array  # trial, degree: the target f, whose mean square is 1
-    parts: Array  # f or ε, trial, example
+def fit(Z: Array, y: Array) -> Array:
+    return np.linalg.lstsq(Z, y, rcond=None)[0]
 
 
-@dataclass(frozen=True)
-class Trials:
-    """Every array has a row for each trial, and a column for each candidate model.
-
-    The targets are y = f + σ·ε and every fit is linear in y, so each squared error is a quadratic
-    in σ. Its three coefficients are found once, and a noise slider then needs no refitting.
-    """
-
-    tables: Tables
-
-    def first(self, count: int) -> "Trials":
-        return Trials({name: table[:count].copy() for name, table in self.tables.items()})
-
-    def at(self, name: str, noise: float | Array) -> Array:
-        constant, linear, square = self.tables[name].swapaxes(0, 1)
-        return constant + np.sqrt(noise) * linear + noise * square
-
-    def E_out(self, noise: float | Array) -> Array:
-        return self.at("distance to f", noise) + noise
-
-    def estimates(self, noise: float | Array) -> Tables:
-        E_in, variance = self.at("E_in", noise), self.at("variance", noise)
-        trace, constant_part = self.tables["tr H"], self.tables["1ᵀH1/N"]
-        return {
-            "E_in": E_in,
-            "leave-one-out": self.at("leave-one-out", noise),
-            "Rademacher": E_in + 2 * variance * trace / N,
-            "permutation": E_in + 2 * variance / (N - 1) * (trace - constant_part),
-            "VC": E_in * self.tables["VC factor"],
-        }
-
-    def on_a_budget(self, fits: int, noise: float) -> Tables:
-        """The two estimates that cost this many fits of each candidate."""
-        return {
-            "cross-validation": self.at("leave-one-out" if fits == N else f"{fits} folds", noise),
-            "permutation": self.at("E_in", noise) + self.at(f"{fits - 1} shuffles", noise),
-        }
+def on_coin_flips(rng: Generator, Z: Array) -> Draw:
+    """The signs, the weights that fit them, and the optimism of that fit."""
+    r = rng.choice([-1, 1], len(Z))
+    w = fit(Z, r)
+    g = Z @ w
+    E_in = np.mean((g - r) ** 2)
+    E_out = np.mean((g - 1) ** 2 + (g + 1) ** 2) / 2
+    return r, w, E_out - E_in
 
 
-def chosen(values: Array, estimates: Array) -> Array:
-    """In each trial, the value for the candidate whose estimate is lowest."""
-    return values[np.arange(len(values)), estimates.argmin(axis=1)]
+def on_a_shuffle(rng: Generator, Z: Array, y: Array) -> Draw:
+    """The shuffled targets, the weights that fit them, and the optimism of that fit."""
+    shuffled = rng.permutation(y)
+    w = fit(Z, shuffled)
+    g = Z @ w
+    E_in = np.mean((g - shuffled) ** 2)
+    E_out = np.mean((g - y.mean()) ** 2) + y.var()
+    return shuffled, w, E_out - E_in
 
 
-def regret(E_out: Array, estimates: Array) -> Array:
-    """By what share the chosen candidate's E_out exceeds the best one's, in each trial."""
-    return chosen(E_out, estimates) / E_out.min(axis=1) - 1
+def on_real_readings(rng: Generator, Z: Array, f: Array, sigma: float) -> Tables:
+    """For each curve, a number for each data set."""
+    N, H = len(Z), Z @ np.linalg.pinv(Z)
+    y = f + rng.normal(0, sigma, (5000, N))
+    g = y @ H.T
+    E_in = np.mean((g - y) ** 2, axis=1)
+    E_out = np.mean((g - f) ** 2, axis=1) + sigma**2
+    penalty = 2 * y.var(axis=1, ddof=1) / N * (np.trace(H) - H.sum() / N)
+    return {"real optimism": E_out - E_in, "permutation penalty": penalty}
 
 
-def run(measure: Callable[[Problems], Tables], trials: int, seed: int) -> Trials:
-    batches = [measure(problems) for problems in draw_problems(trials, seed)]
-    return Trials({name: np.concatenate([b[name] for b in batches]) for name in batches[0]})
+def make_problem(rng: Generator, noises: Array) -> tuple[Array, Array, Callable[[Array], Array]]:
+    """Z up to order 20, a row of targets for each noise variance, and the E_out of any weights."""
+    N, q = 100, np.arange(31)
+    scale = np.sqrt(2 * q + 1)
+    Z = legvander(rng.uniform(-1, 1, N), 30) * scale
+    w_f = rng.normal(size=31) / scale * (q <= rng.integers(31))
+    w_f /= np.linalg.norm(w_f)
+    y = Z @ w_f + np.outer(np.sqrt(noises), rng.normal(size=N))
+    out_of_reach = np.sum(w_f[21:] ** 2) + noises[:, None]
+    return Z[:, :21], y, lambda w: np.sum((w - w_f[:21]) ** 2, axis=2) + out_of_reach
 
 
-def draw_problems(trials: int, seed: int) -> Iterator[Problems]:
-    require_count("trials", trials, 20_000, "data sets that a figure can hold")
-    rng = np.random.default_rng(seed)
-    degrees = np.arange(_TOP_DEGREE + 1)
-    norms = np.sqrt(2 * degrees + 1)
-    for done in range(0, trials, _BATCH):
-        count = min(_BATCH, trials - done)
-        basis = legvander(rng.uniform(-1, 1, (count, N)), _TOP_DEGREE) * norms
-        weights = rng.normal(size=(count, len(degrees))) / norms
-        weights *= degrees <= rng.choice(degrees, (count, 1))
-        weights /= np.linalg.norm(weights, axis=1, keepdims=True)
-        f = np.einsum("tnd,td->tn", basis, weights)
-        yield Problems(basis[..., : len(ORDERS)], weights, np.stack([f, rng.normal(size=f.shape)]))
+def every_order(Z: Array) -> Array:
+    """A[Q] @ y are the least-squares weights of order Q, with 0 for the columns beyond it."""
+    U, R = np.linalg.qr(Z)
+    keep = np.tri(21)[:, None]
+    return (np.linalg.inv(R) * keep) @ U.T
 
 
-def by_order(problems: Problems) -> Tables:
-    """Least squares of every order. One QR serves all, because the models are nested."""
-    U, R = np.linalg.qr(problems.Z)
-    return _measure(problems, U, _NESTED, np.linalg.inv(R))
-
-
-def by_lambda(problems: Problems) -> Tables:
-    """Ridge regression of the highest order, at every λ."""
-    squares, V = np.linalg.eigh(problems.Z.swapaxes(1, 2) @ problems.Z)
-    # Any positive scale on a direction cancels in H, so rounding in the small ones does no harm.
-    scale = np.sqrt(np.maximum(squares, 1e-12))[:, None]
-    kept = (scale**2).swapaxes(1, 2) / (squares[..., None] + LAMBDAS)
-    return _measure(problems, problems.Z @ V / scale, kept, V / scale)
-
-
-def by_budget(problems: Problems, rng: Generator) -> Tables:
-    """Every order again, with K-fold cross-validation and the penalty from K − 1 shuffles."""
-    tables = by_order(problems)
-    for folds in BUDGETS[:-1]:
-        misses = [_held_out(problems, np.arange(N) % folds == fold) for fold in range(folds)]
-        tables[f"{folds} folds"] = _mean_square(np.concatenate(misses, axis=2))
-
-    # H keeps constants, so one draw is (2/N)·‖Uᵀ(y_π − ȳ)‖² over the directions that are kept.
-    U = np.linalg.qr(problems.Z)[0]
-    centered = problems.parts - problems.parts.mean(axis=2, keepdims=True)
-    shuffles = rng.permuted(np.tile(np.arange(N), (N - 1, 1)), axis=1)
-    along = centered[:, :, shuffles] @ U
-    for fits in BUDGETS:
-        tables[f"{fits - 1} shuffles"] = 2 / N * _mean_square(along[:, :, : fits - 1]) @ _NESTED
-    return tables
-
-
-def _measure(problems: Problems, U: Array, kept: Array, to_weights: Array) -> Tables:
-    """Candidate k has H = U·diag(kept[:, k])·Uᵀ, and `to_weights` turns U's coordinates into w."""
-    coordinates = (problems.parts[:, :, None] @ U).swapaxes(2, 3) * kept
-    residuals = U @ coordinates - problems.parts[..., None]
-    diagonal = U**2 @ kept
-    trace = diagonal.sum(axis=1)
-
-    # The basis is orthonormal, so the mean of (g − f)² is the squared distance between weights.
-    missing = problems.weights.shape[1] - len(ORDERS)
-    gaps = np.pad(to_weights @ coordinates, [(0, 0), (0, 0), (0, missing), (0, 0)])
-    gaps[0] -= problems.weights[..., None]
+def contest(
+    rng: Generator, noises: Array, models: Callable[[Array], Array] = every_order
+) -> Tables:
+    """E_out and each method's estimate of it, by [noise, model]."""
+    Z, y, E_out = make_problem(rng, noises)
+    N, A = len(Z), models(Z)
+    w = np.inner(y, A)
+    e = w @ Z.T - y[:, None]
+    H_nn = np.sum(Z.T * A, axis=1)
+    d_eff, s2 = H_nn.sum(axis=1), y.var(axis=1, keepdims=True)
+    E_in = np.mean(e**2, axis=2)
     return {
-        "distance to f": _mean_square(gaps) * gaps.shape[2],
-        "E_in": _mean_square(residuals),
-        "leave-one-out": _mean_square(residuals / np.maximum(1 - diagonal, 1e-15)),
-        "variance": _mean_square(
-            (problems.parts - problems.parts.mean(axis=2)[..., None])[..., None]
-        ),
-        "tr H": trace,
-        "1ᵀH1/N": (U.sum(axis=1, keepdims=True) ** 2 @ kept)[:, 0] / N,
-        "VC factor": vc_factor(N, trace),
+        "E_out": E_out(w),
+        "no penalty": E_in,
+        "leave-one-out": np.mean((e / (1 - H_nn)) ** 2, axis=2),
+        "Rademacher": E_in + 2 * s2 / N * d_eff,
+        "permutation": E_in + 2 * s2 / (N - 1) * (d_eff - A.sum(axis=2) @ Z.mean(axis=0)),
+        "VC": E_in * penalties.vc_factor(N, d_eff),
     }
 
 
-def _held_out(problems: Problems, held: Array) -> Array:
-    """The residuals on the held rows, of every order fitted on the others."""
-    d = len(ORDERS)
-    with_targets = np.concatenate([problems.Z, problems.parts.transpose(1, 2, 0)], axis=2)
-    R = np.asarray(np.linalg.qr(with_targets[:, ~held], mode="r"))[:, :d]
-    features = problems.Z[:, held] @ np.linalg.inv(R[..., :d])
-    coordinates = R[..., d:].transpose(2, 0, 1)[:, :, None]
-    return (features * coordinates) @ _NESTED - problems.parts[:, :, held, None]
+def decay_contest(rng: Generator, noises: Array, lams: Array) -> Tables:
+    decays = lams[:, None, None] * np.eye(21)
+    return contest(rng, noises, lambda Z: np.linalg.inv(Z.T @ Z + decays) @ Z.T)
 
 
-def _mean_square(parts: Array) -> Array:
-    """The coefficients of 1, σ and σ² in the mean over n of (a + σ·b)², given a and b."""
-    a, b = parts
-    sums = [np.einsum("tnk,tnk->tk", *pair) for pair in ((a, a), (a, b), (b, b))]
-    return np.stack([sums[0], 2 * sums[1], sums[2]], axis=1) / a.shape[1]
+def on_a_budget(rng: Generator, noises: Array, K: int) -> Tables:
+    """E_out and two estimates that each cost K fits, by [noise, order]."""
+    Z, y, E_out = make_problem(rng, noises)
+    N, A = len(Z), every_order(Z)
+    w = np.inner(y, A)
+    E_in = np.mean((w @ Z.T - y[:, None]) ** 2, axis=2)
+    E_cv, penalty = np.zeros((2, *E_in.shape))
+    for fold in range(K):
+        held = np.arange(N) % K == fold
+        g = np.inner(y[:, ~held], every_order(Z[~held])) @ Z[held].T
+        E_cv += np.sum((g - y[:, None, held]) ** 2, axis=2) / N
+    for _ in range(K - 1):
+        c = y[:, rng.permutation(N)] - y.mean(axis=1, keepdims=True)
+        penalty += 2 * np.mean(c[:, None] * (np.inner(c, A) @ Z.T), axis=2) / (K - 1)
+    return {"E_out": E_out(w), "cross-validation": E_cv, "permutation": E_in + penalty}
 
 
-def scores(results: Trials, noise: float) -> dict[str, Array]:
-    """For each method, three quantiles of its regret, and of its estimate over its E_out."""
-    E_out = results.E_out(noise)
+def vote(labels: Array, nearest: Array, ks: Array) -> Array:
+    """[input, k]: the verdict of k-NN, where each row of `nearest` ranks an input's neighbors."""
+    return np.sign(labels[nearest].cumsum(axis=1)[:, ks - 1])
+
+
+def on_neighbors(rng: Generator, X: Array, y: Array, ks: Array, N: int) -> Tables:
+    """The errors and estimates of k-NN at each k. The first N rows train, and the rest test."""
+    distances = np.sum(X[:N] ** 2, axis=1) - 2 * X @ X[:N].T
+    np.fill_diagonal(distances, -np.inf)
+    nearest = distances.argsort(axis=1)
+    wrong = vote(y, nearest, ks) != y[:, None]
+    E_in, y, nearest = wrong[:N].mean(axis=0), y[:N], nearest[:N]
+    signs, shuffles = rng.choice([-1, 1], (20, N)), [rng.permutation(y) for _ in range(20)]
+    on_signs = [r @ vote(r, nearest, ks) for r in signs]
+    on_shuffles = [(t - y.mean()) @ vote(t, nearest, ks) for t in shuffles]
     return {
-        name: np.quantile(
-            [regret(E_out, estimates), estimates.min(axis=1) / chosen(E_out, estimates)],
-            [0.1, 0.5, 0.9],
-            axis=1,
-        ).T
-        for name, estimates in results.estimates(noise).items()
+        "E_out": wrong[N:].mean(axis=0),
+        "no penalty": E_in,
+        "leave-one-out": np.mean(vote(y, nearest[:, 1:], ks) != y[:, None], axis=0),
+        "Rademacher": E_in + np.mean(on_signs, axis=0) / (2 * N),
+        "permutation": E_in + np.mean(on_shuffles, axis=0) / (2 * N),
     }
-
-
-def what_fits_buy(results: Trials, noises: Sequence[float]) -> tuple[Array, Array]:
-    """The regret by [method, median or 9th decile, noise, budget]. Then by [method, noise, budget],
-    the share of trials whose order misses the best one by −12 or less, −11, …, 12 or more."""
-    regrets = np.zeros((2, 2, len(noises), len(BUDGETS)))
-    misses = np.zeros((*regrets.shape[1:], 25))
-    for n, b in np.ndindex(len(noises), len(BUDGETS)):
-        E_out = results.E_out(noises[n])
-        for method, estimates in enumerate(results.on_a_budget(BUDGETS[b], noises[n]).values()):
-            regrets[method, :, n, b] = np.quantile(regret(E_out, estimates), [0.5, 0.9])
-            miss = np.clip(estimates.argmin(axis=1) - E_out.argmin(axis=1), -12, 12)
-            misses[method, n, b] = np.bincount(miss + 12, minlength=25) / len(miss)
-    return regrets, misses
-
-
-def optimism(x: Array, targets: Array, center: float, orders: Iterable[int]) -> Array:
-    """[order, draw]. Each row of `targets` is a draw, and `center` is a fresh target's mean."""
-    targets = targets - center  # a polynomial holds the constants, so its fit moves along
-    fits = (polynomial(x, targets.T, Q, x).T for Q in orders)
-    found = np.array([2 * np.mean(targets * g, axis=1) for g in fits])
-    return np.maximum(found, 0)  # a projection's is never negative, except by rounding
-
-
-def polynomial(x: Array, y: Array, order: int, queries: Array) -> Array:
-    return legvander(queries, order) @ np.linalg.lstsq(legvander(x, order), y, rcond=None)[0]
-
-
-def smoother(queries: Array, x: Array, width: float) -> Array:
-    squared = (queries[:, None] - x) ** 2
-    weights = np.exp((squared.min(axis=1, keepdims=True) - squared) / (2 * width**2))
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-def neighbor_trial(X: Array, y: Array, rng: Generator, normalize: bool) -> list[Array]:
-    """`neighbor_errors` on N random rows, with 500 more to test on, and 20 draws of each kind."""
-    if len(y) < N + 500 or not np.isin(y, (-1, 1)).all():
-        raise ValueError(f"Give at least {N + 500} rows, each labelled +1 or −1.")
-    rows = rng.choice(len(y), N + 500, replace=False)
-    Z = Normalize().fit(X[rows[:N]]).transform(X[rows]) if normalize else X[rows]
-    signs = rng.choice([-1, 1], (20, N))
-    shuffles = rng.permuted(np.tile(y[rows[:N]], (20, 1)), axis=1)
-    return neighbor_errors(Z, y[rows], signs, shuffles)
-
-
-def neighbor_errors(Z: Array, y: Array, signs: Array, shuffles: Array) -> list[Array]:
-    """E_out, E_in and the three estimates at every k. The first rows train, and the rest test."""
-    N = signs.shape[1]
-    distances = batch.rough_distances(Z, Z[:N])
-    np.fill_diagonal(distances, -np.inf)  # a point is its own nearest neighbor, even among twins
-    ranking = distances.argsort(axis=1)
-
-    def verdicts(labels: Array, neighbors: Array) -> Array:
-        return np.sign(labels[..., neighbors[:, : KS[-1]]].cumsum(axis=-1)[..., KS - 1])
-
-    def penalty(targets: Array, center: float) -> Array:
-        g = verdicts(targets, ranking[:N])
-        return np.mean((targets - center)[..., None] * g, axis=(0, 1)) / 2
-
-    wrong = verdicts(y, ranking) != y[:, None]
-    E_in = wrong[:N].mean(axis=0)
-    return [
-        wrong[N:].mean(axis=0),
-        E_in,
-        np.mean(verdicts(y, ranking[:N, 1:]) != y[:N, None], axis=0),
-        E_in + penalty(signs, 0),
-        E_in + penalty(shuffles, y[:N].mean()),
-    ]
