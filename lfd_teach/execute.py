@@ -13,6 +13,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_core.utils import ensure_event_loop
 from nbclient import NotebookClient
 
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # For kernels that run side by side: more threads would only fight each other.
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 _FILES_FOR_A_KERNEL, _FILES_TO_SPARE = 36, 40

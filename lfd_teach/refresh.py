@@ -17,10 +17,9 @@ from typing import Any
 import jupytext
 import nbformat
 
-from lfd_teach.execute import execute, figures_shown_by
+from lfd_teach.execute import KERNEL, execute, figures_shown_by
 
 ROOT = Path(__file__).parents[1]
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 STILL = f"""
 {figures_shown_by("lambda figure: figure.still()")}
 get_ipython().display_formatter.ipython_display_formatter.for_type_by_name(

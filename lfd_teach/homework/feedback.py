@@ -11,6 +11,7 @@ from nbgrader.api import Grade, SubmittedNotebook
 from nbgrader.utils import is_task
 
 from lfd_aides.checks.seeding import normal_id
+from lfd_teach.execute import KERNEL
 from lfd_teach.homework.cells import cell_from
 from lfd_teach.homework.course import is_test
 from lfd_teach.homework.markup import prose, tag, with_tex
@@ -51,7 +52,8 @@ class Page:
     def as_notebook(self) -> bytes:
         one_line = (tag("h1", self.title) + with_tex(self.body)).replace("\n", "&#10;")
         cell = nbformat.v4.new_markdown_cell(f"<div>{one_line}</div>", id="feedback")
-        return nbformat.writes(nbformat.v4.new_notebook(cells=[cell])).encode()
+        notebook = nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": KERNEL})
+        return nbformat.writes(notebook).encode()
 
 
 def ungraded_page(title: str, reason: str) -> Page:

@@ -50,12 +50,26 @@ def plain_id(text: str) -> str:
 
 
 def roster_of(assignment: Assignment) -> Roster:
-    return read_roster(assignment.roster) if assignment.roster.exists() else Roster()
+    return _parse(assignment.roster) if assignment.roster.exists() else Roster()
 
 
 def read_roster(path: Path) -> Roster:
+    """A new one. What a course already holds must open even if it would be refused today."""
+    roster = _parse(path)
+    if not roster.students:
+        raise Refusal(f"{path} has a header, but lists no student.")
+    for student in roster.students:
+        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", student.id, re.I):
+            raise Refusal(
+                f"{path} gives {student.name} the id {student.id}: a spreadsheet has rounded it. "
+                "Use the file as it was downloaded, or format that column as text."
+            )
+    return roster
+
+
+def _parse(path: Path) -> Roster:
     header, rows = _read_table(path)
-    points = next((row for row in rows if _squashed(next(iter(row.values()))) == _POINTS), {})
+    points = next((row for row in rows if _POINTS in map(_squashed, row.values())), {})
     is_canvas = "id" in header and bool(points or header.keys() & {"sisuserid", "sisloginid"})
     is_worksheet = {"identifier", "grade", "lastmodifiedgrade"} <= header.keys()
 
@@ -78,9 +92,11 @@ def read_roster(path: Path) -> Roster:
         before_at = [alias.split("@")[0] for alias in aliases if "@" in alias]
         student = Student(known_as, own_id, lms_id, (*aliases, *before_at), row)
         is_test_student = is_canvas and _squashed(known_as) in _TEST_STUDENT
-        if known_as and not is_test_student and student not in students:
+        if words(known_as) and not is_test_student and student not in students:
             students.append(student)
-    _require_sound_ids(path, students)
+    for repeated, count in Counter(s.id.casefold() for s in students if s.id).items():
+        if count > 1:
+            raise Refusal(f"{path} gives the id {repeated} to {count} students.")
     system = "canvas" if is_canvas else "moodle" if is_worksheet else ""
     return Roster(students, system, header, points)
 
@@ -110,22 +126,11 @@ def _read_table(path: Path) -> tuple[dict[str, str], list[dict[str, str]]]:
     columns = {_squashed(title): n for n, title in enumerate(header) if _squashed(title)}
     # A data frame with a gap in a column of ids saves 1234 as 1234.0.
     rows = [
-        [re.sub(r"^(\d+)\.0$", r"\1", c.strip()) for c in row + [""] * len(header)] for row in rows
+        [re.sub(r"^(\d+)\.0$", r"\1", " ".join(c.split())) for c in row + [""] * len(header)]
+        for row in rows
     ]
     titles = {column: header[n].strip() for column, n in columns.items()}
     return titles, [{column: row[n] for column, n in columns.items()} for row in rows]
-
-
-def _require_sound_ids(path: Path, students: list[Student]) -> None:
-    for student in students:
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id, re.I):
-            raise Refusal(
-                f"{path} gives {student.name} the id {student.id}: a spreadsheet has rounded it. "
-                "Use the file as it was downloaded, or format that column as text."
-            )
-    for repeated, count in Counter(s.id.casefold() for s in students if s.id).items():
-        if count > 1:
-            raise Refusal(f"{path} gives the id {repeated} to {count} students.")
 
 
 def _squashed(text: str) -> str:

@@ -46,7 +46,7 @@ def canvas_table(name: str, out_of: float, roster: Roster, results: list[Result]
 
 def moodle_table(name: str, out_of: float, roster: Roster, results: list[Result]) -> Table:
     """The worksheet's own rows, for those who have a score, with Grade filled in."""
-    most = _maximum(roster.students[0].row.get("maximumgrade", ""), out_of)
+    most = _maximum(results[0].student.row.get("maximumgrade", "") if results else "", out_of)
     _tell_of_scaling(most, out_of)
     rows = (
         r.student.row | {"grade": _scaled(r, most / out_of)} for r in results if r.score is not None

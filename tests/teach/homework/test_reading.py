@@ -154,7 +154,8 @@ def test_keys_are_safe_and_distinct(a, b):
     [
         'student,id\n"King, Ada",007\n',
         "\ufeffClass list;;\r\n\r\n Name ; Student ID ;Email\r\n King, Ada ; 007 ;a\r\n;;\r\n",
-        "ID\tSTUDENT\n007\tKing, Ada",
+        "ID\tSTUDENT\n007\tKing,\xa0Ada\n---\t---",
+        "ID,LastName,FirstName,SIS User ID\n,Points Possible\n101,King,Ada,007\n9,Student,Test",
         'Student,ID,SIS User ID\n    Points Possible,,\n"King, Ada",101,007',
         'Identifier,"Full name","ID number"\nParticipant 5,"King, Ada",007',
     ],
@@ -182,6 +183,7 @@ def test_ids_that_were_saved_as_decimals_are_the_same_ids(tmp_path):
         (b"student,id\nJos\xe9,1", "CSV UTF-8"),
         (b"student,id\nKing, Ada,1", "Quote names"),
         (b"student,id\nAda,1\nBo,1", "the id 1 to 2 students"),
+        (b"student,id\n", "lists no student"),
         (b"student,id\nAda,1.23457E+11", "a spreadsheet has rounded it"),
     ],
 )
