@@ -6,8 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, _scalers, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["nearest_label", "normalize"]
+
+_GUARDED = 1e-4  # leaves room for a guard against dividing by 0, such as σ + 1e-5
 
 
 @check
@@ -45,20 +48,33 @@ def nearest_label(rng: Generator, function: Any) -> str:
 @check
 def normalize(rng: Generator, function: Any) -> str:
     """`function(X_train, X_new)` normalizes X_new with the mean and σ of X_train."""
+    exact = True
     for N, d in (12, 3), (25, 4):
         X, X_new = (_scalers.uneven_data(rng, rows, d) for rows in (N, 9))
-        _scalers.require_fitted_on_training(function, X, X_new)
-        _scalers.require_uses_input(function, X)
-        _scalers.require_column_by_column(function, X)
-        Z = call(function, X, X, shape=X.shape)
-        if np.abs(Z.mean(axis=0) / Z.std(axis=0)).max() > 1e-6:
-            raise Mistake("not_centered", "The training rows should end with mean 0. Center first.")
-        if close(Z.var(axis=0, ddof=1), np.ones(d)):
-            raise Mistake("n_minus_1", "Close: your σ divides by N − 1. Here it divides by N.")
-        if close(Z.std(axis=0), 1 / X.std(axis=0)):
-            raise Mistake("variance_for_sigma", "You divide by the variance. σ is its square root.")
-        if not close(
-            call(function, X, X_new, shape=X_new.shape) * X.std(axis=0) + X.mean(axis=0), X_new
-        ):
-            raise Mistake("wrong", "Each training column should end with σ = 1, in the same order.")
-    return "Mean 0 and σ = 1 on the training rows, and the same Φ for new ones."
+        for rows in X_new, X:
+            Z = call(function, X, rows, shape=rows.shape)
+            expected = (rows - X.mean(axis=0)) / X.std(axis=0)
+            if not close(Z, expected, _GUARDED):
+                _diagnose_normalizer(function, X, X_new)
+                refuse_near_miss(Z, expected)
+                raise Mistake(
+                    "wrong", "Each training column should end with σ = 1, in the same order."
+                )
+            exact &= close(Z, expected, 1e-10)
+    return "Mean 0 and σ = 1 on the training rows, and the same Φ for new ones." + (
+        " Your numbers are off by a hair, as if you add a small constant to σ. That is fine, "
+        "unless a unit makes σ as small as the constant."
+    ) * (not exact)
+
+
+def _diagnose_normalizer(function: Any, X: np.ndarray, X_new: np.ndarray) -> None:
+    _scalers.require_fitted_on_training(function, X, X_new)
+    _scalers.require_uses_input(function, X)
+    _scalers.require_column_by_column(function, X)
+    Z = call(function, X, X, shape=X.shape)
+    if np.abs(Z.mean(axis=0) / Z.std(axis=0)).max() > 0.01:
+        raise Mistake("not_centered", "The training rows should end with mean 0. Center first.")
+    if close(Z.std(axis=0, ddof=1), np.ones(X.shape[1]), _GUARDED):
+        raise Mistake("n_minus_1", "Close: your σ divides by N − 1. Here it divides by N.")
+    if close(Z.std(axis=0), 1 / X.std(axis=0), _GUARDED):
+        raise Mistake("variance_for_sigma", "You divide by the variance. σ is its square root.")

@@ -4,6 +4,17 @@ from sklearn.preprocessing import StandardScaler
 from lfd_aides.checks import scaling
 from tests.support.checking import Cases, CheckContract
 
+GUARDED = [
+    lambda X, new: (new - X.mean(axis=0)) / (X.std(axis=0) + 1e-5),
+    lambda X, new: (new - X.mean(axis=0)) / np.sqrt(X.var(axis=0) + 1e-5),
+]
+
+
+def test_a_guard_passes_and_is_named():
+    assert all("small constant" in scaling.normalize(answer).message for answer in GUARDED)
+    exact = scaling.normalize(lambda X, new: StandardScaler().fit(X).transform(new))
+    assert exact and "constant" not in exact.message
+
 
 def in_place(X_train, X_new):
     X_new -= X_train.mean(axis=0)
@@ -32,6 +43,7 @@ class TestScaling(CheckContract):
             right=[
                 lambda X, new: (new - X.mean(axis=0)) / X.std(axis=0),
                 lambda X, new: StandardScaler().fit(X).transform(new).tolist(),
+                *GUARDED,
             ],
             wrong={
                 "not_centered": lambda X, new: new / X.std(axis=0),
@@ -44,6 +56,10 @@ class TestScaling(CheckContract):
                 "rows_for_columns": [
                     lambda X, new: StandardScaler().fit_transform(new.T).T,
                     lambda X, new: (new - X.mean()) / X.std(),
+                ],
+                "nearly_right": [
+                    lambda X, new: (new - X.mean(axis=0)) / (X.std(axis=0) + 0.01),
+                    lambda X, new: ((new - X.mean(axis=0)) / X.std(axis=0)).round(2),
                 ],
                 "in_place": in_place,
                 "transposed": lambda X, new: new.T,

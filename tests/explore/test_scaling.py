@@ -1,19 +1,26 @@
 """Lesson 01's numbers and claims, against the lecture, scikit-learn and brute force."""
 
+import inspect
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib import pyplot
+from scipy.spatial import KDTree
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides import datasets
+from lfd_aides.checks import Mistake
 from lfd_aides.explore import scaling as explore
-from tests.support.notebooks import lesson, with_lesson
+from lfd_aides.explore.scaling import experiments
+from tests.support.notebooks import canvas, lesson, percents, run_cell, says, with_lesson
 
 pytestmark = with_lesson("01")
+CUSTOMERS, APPLICANT = [[47, 35], [22, 40]], [21, 36]
 
 
 @pytest.fixture(scope="module")
@@ -25,36 +32,76 @@ def stops(scaling, figure):
     return scaling.figures[figure].controls[0].stops
 
 
+def quotes(scaling, *phrases):
+    assert not [phrase for phrase in phrases if phrase not in scaling.text]
+
+
+def markers_shown(figure, **values):
+    """How many filled markers each panel has. All must lie inside it."""
+    with canvas(figure).drawn(figure.state(values)):
+        counts = []
+        for ax in canvas(figure).axes:
+            lines = [line for line in ax.lines if line.get_ls() == "None"]
+            points = [p for line in lines if line.get_mfc() != "none" for p in line.get_xydata()]
+            assert all(ax.viewLim.contains(*point) for point in points)
+            counts.append(len(points))
+        return counts
+
+
+def words(panel):
+    return [panel.xlabel, panel.ylabel, *(key.get_label() for key in panel.legend)]
+
+
 def test_the_bank_gives_the_lectures_distances(scaling):
-    assert "26.019 from Mr. Good and 4.123 from Mr. Bad. Verdict: deny" in scaling.says(
-        "income_units"
-    )
-    assert "1,000.338 from Mr. Good and 4,000.000 from Mr. Bad. Verdict: approve" in scaling.says(
-        "income_units", unit=1
-    )
+    thousands, dollars = (scaling.says("income_units", unit=unit) for unit in (1000, 1))
+    assert "26.019 from Mr. Good and 4.123 from Mr. Bad. Verdict: deny" in thousands
+    assert "1,000.338 from Mr. Good and 4,000.000 from Mr. Bad. Verdict: approve" in dollars
+    quotes(scaling, "= 26.019", "= 4.123", "= 1000.338", "= 4000.000", "| 47 | 35,000 |")
 
 
 def test_the_verdict_flips_at_149_07_and_never_at_45(scaling):
-    assert "the unit is 149.07 dollars" in scaling.printed
+    quotes(
+        scaling, f"{45**0.5:.3f}", f"{1000 / 45**0.5:.2f} dollars", "125 dollars and denied at 160"
+    )
     units = stops(scaling, "income_units")
-    assert (units[0], units[-1]) == (1, 100_000)
-    assert units[units.index(125) + 1] == 160
+    assert (units[0], units[-1], units[units.index(125) + 1]) == (1, 100_000, 160)
     for unit in units:
         assert ("approve" in scaling.says("income_units", unit=unit)) == (unit < 149.07)
         assert "approve" in scaling.says("income_units", unit=unit, age=45)
 
 
+def test_the_students_curves_cross_there_and_settle_at_the_gaps_in_age(scaling):
+    scaling.answer_to("**Plot it yourself.**")
+    (units, good), (_, bad) = (line.get_data() for line in pyplot.gca().lines)
+    pyplot.close("all")
+    assert np.array_equal(good < bad, units < 149.07)
+    assert [good[-1], bad[-1]] == pytest.approx([26, 1], abs=0.001)
+
+
 def test_the_normalized_bank_denies_in_every_unit(scaling):
     assert scaling.printed.count("[4.4864 2.5664]") == 2
     for unit in stops(scaling, "your_normalizer"):
-        assert "4.4864 to Mr. Good and 2.5664 to Mr. Bad: deny" in scaling.says(
-            "your_normalizer", unit=unit
-        )
+        sentence = scaling.says("your_normalizer", unit=unit)
+        assert "4.4864 to Mr. Good and 2.5664 to Mr. Bad: deny" in sentence
 
 
-def test_the_bank_refuses_people_outside_its_picture():
-    with pytest.raises(ValueError, match="Keep all three people inside"):
-        explore.income_units([[47, 35_000], [22, 40_000]], [21, 36_000])
+def test_all_three_learners_drop_a_bill_in_meters(scaling):
+    names = scaling.namespace
+    X, y = names["lengths"][names["rows"]], np.repeat([1, -1], 40)
+    X = X - X.mean(axis=0)
+    for learner in names["learners"].values():
+
+        def decisions(queries, unit, learner=learner):
+            return learner(X / [1, unit], y, queries / [1, unit]) > 0
+
+        assert np.array_equal(decisions(X, 1000), decisions(X + [0, 3], 1000))
+        assert np.mean(decisions(X, 1000) != (y > 0)) > np.mean(decisions(X, 1) != (y > 0)) + 0.1
+    assert "Weight decay: 0. SVM: 0." in scaling.says("three_learners", unit=0.01)
+
+    queries = np.random.default_rng(0).uniform(-12, 12, (500, 2))
+    by_bill = y[np.abs(queries[:, 1:] - X[:, 1]).argmin(axis=1)]
+    assert np.mean(np.sign(names["rbf"](X * [1, 100], y, queries * [1, 100])) == by_bill) > 0.95
+    assert np.allclose(*(names["weight_decay"](X / [1, u], y, X / [1, u], 0) for u in (1, 1000)))
 
 
 def test_penguin_errors_agree_with_scikit_learn(scaling):
@@ -65,70 +112,186 @@ def test_penguin_errors_agree_with_scikit_learn(scaling):
         folds = (KFold(5, shuffle=True, random_state=seed) for seed in range(5))
         return 100 - 100 * np.mean([cross_val_score(model, X, y, cv=cv) for cv in folds])
 
-    share, grams = scaling.percents("penguin_units")
-    kilograms = scaling.percents("penguin_units", unit=1000)[1]
-    normalized = scaling.percents("penguin_units", inputs="normalized")[1]
-    assert share > 99.9 and round(grams) == 22 and kilograms < 4 and normalized < 2
+    grams, share = scaling.percents("penguin_units")
+    kilograms = scaling.percents("penguin_units", unit=1000)[0]
+    normalized = scaling.percents("penguin_units", inputs="normalized")[0]
+    assert abs(grams - 22) < 1 and kilograms < 4 and normalized < 2
     assert grams == pytest.approx(error(five, X), abs=2)
     assert kilograms == pytest.approx(error(five, X / [1, 1, 1, 1000]), abs=0.7)
     assert normalized == pytest.approx(error(make_pipeline(StandardScaler(), five), X), abs=0.5)
+    assert error(make_pipeline(StandardScaler(), five), X[:, :3]) < 2, "evening out the lengths"
     masses = [X[y == species, 3].mean() for species in ("Adelie", "Chinstrap")]
     assert masses[0] == pytest.approx(masses[1], rel=0.02)
+    *lengths, mass = X.std(axis=0)
+    quotes(scaling, f"{share}%", f"{mass:.0f} grams", f"{max(lengths):.0f} millimeters")
+    quotes(scaling, "about 22% to under 4%", "under 2%", f"{len(X)} penguins")
 
 
-def test_normalizing_rings_the_same_penguins_in_every_unit(scaling):
+def test_normalizing_rings_the_same_penguins_in_every_unit_and_beats_them_all(scaling):
     figure = scaling.figures["penguin_units"]
     birds = [
         figure.render({"unit": unit, "inputs": "normalized"}).image.crop((0, 0, 450, 350))
         for unit in (1, 1000, 100_000)
     ]
     assert birds[0] == birds[1] == birds[2]
-    units = stops(scaling, "penguin_units")
-    assert (
-        len({scaling.percents("penguin_units", unit=u, inputs="normalized")[1] for u in units}) == 1
+    raw, normalized = (
+        {percents(figure, unit=u, inputs=inputs)[0] for u in stops(scaling, "penguin_units")}
+        for inputs in ("raw", "normalized")
     )
+    assert len(normalized) == 1 and max(normalized) < min(raw)
 
 
-def test_magnified_noise_hurts_and_more_data_only_partly_repairs_it(scaling):
-    _, raw, magnified = scaling.percents("irrelevant_feature")
-    _, raw_80, magnified_80 = scaling.percents("irrelevant_feature", N=80)
-    assert raw_80 < raw and 2 * raw_80 < magnified_80 < magnified
-    rng = np.random.default_rng(1)
-    errors = []
-    for X in rng.uniform(-1, 1, (150, 220, 2)):
-        g = KNeighborsClassifier(1).fit(X[:20], X[:20, 0] > 0)
-        errors.append(100 - 100 * g.score(X[20:], X[20:, 0] > 0))
-    assert magnified == pytest.approx(np.mean(errors), abs=1.2)
+def test_magnified_noise_hurts_and_a_magnified_signal_helps_far_more(scaling):
+    magnified, raw = scaling.percents("irrelevant_feature", factor=25)
+    magnified_80, raw_80 = scaling.percents("irrelevant_feature", factor=25, N=80)
+    assert (round(raw), round(magnified)) == (2, 8) and 3 * raw < magnified < raw + 6
+    assert raw_80 < raw and 3 * raw_80 < magnified_80 < magnified
+    changed, _ = scaling.answer_to("**Change the experiment.**")
+    heard, drowned = percents(changed, factor=25)
+    assert drowned > 40 and round(heard) == 8
+    quotes(scaling, "about 2% to about 8%", "over 40% to the same 8%", "under 6 points", "over 30")
 
 
 def test_units_change_credit_decisions_but_not_their_quality(scaling):
     assert scaling.percents("credit_units", factor=1000)[0] == pytest.approx(20, abs=2.5)
     assert scaling.percents("credit_units", factor=0.001)[0] == pytest.approx(25, abs=2.5)
     errors = [scaling.percents("credit_units", factor=f)[1] for f in stops(scaling, "credit_units")]
-    assert np.ptp(errors) < 2.5
-    raw, normalized, everyone = map(float, re.findall(r"([\d.]+)%", scaling.printed))
-    assert everyone < raw <= normalized + 0.3
+    assert 34 < min(errors) <= max(errors) < 37
+    X, y = datasets.load_credit(["age", "income"])
+    quotes(scaling, "between 34% and 37%", f"error of {np.mean(y != 1):.0%}", f"{len(X):,} real")
 
 
-def test_all_three_learners_drop_a_bill_in_meters(scaling):
-    names = scaling.namespace
-    X = names["birds"] - names["birds"].mean(axis=0)
-    longer_bills = X + [0, 3]
-    for learner in names["learners"].values():
+@pytest.mark.slow
+def test_normalizing_the_applicants_ends_the_changes_but_not_the_errors(scaling):
+    line, names = re.search(r"add the line `(.*?)`", scaling.text)[1], dict(scaling.namespace)
+    source = inspect.getsource(experiments.loan_decisions).replace(
+        "    g =", f"    {line}\n    g ="
+    )
+    run_cell(f"from __future__ import annotations\n{source}", names)
+    figure = explore.credit_units(names["applicants"], names["loans"], names["loan_decisions"])
+    for factor in stops(scaling, "credit_units"):
+        changed, error, _ = percents(figure, factor=factor)
+        assert changed <= 1 and 34 < error < 37
 
-        def decisions(queries, unit, learner=learner):
-            return learner(X / [1, unit], names["is_adelie"], queries / [1, unit]) > 0
 
-        assert np.array_equal(decisions(X, 1000), decisions(longer_bills, 1000))
-        assert np.mean(decisions(X, 1) != decisions(X, 1000)) > 0.15
-    assert "Weight decay: 0. SVM: 0." in scaling.says("three_learners", unit=0.01)
+@pytest.mark.slow
+def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(scaling):
+    rng = np.random.default_rng(1)
+
+    def nearest(Z, y, N):
+        return y[KDTree(Z[:N]).query(Z[N:])[1]]
+
+    def both(values):
+        return np.array([np.mean(values, axis=0), np.median(values, axis=0)])
+
+    for column, expected in (0, [0.02, 0.075]), (1, [0.42, 0.075]):
+        errors = [
+            [np.mean(nearest(Z, y, 20) != y[20:]) for Z in (X / [1, 25], X)]
+            for X in rng.uniform(-1, 1, (400, 220, 2))
+            for y in [X[:, column] > 0]
+        ]
+        assert np.allclose(both(errors), expected, atol=0.01)
+
+    X, y = datasets.load_credit(["age", "income"])
+    shares = []
+    for rows in (rng.permutation(len(X))[:1500] for _ in range(40)):
+        old, new = (nearest(X[rows] * [1, factor], y[rows], 500) for factor in (1, 1000))
+        shares.append(np.mean([new != old, old != y[rows[500:]], new != y[rows[500:]]], axis=1))
+    assert np.allclose(both(shares), [0.2, 0.355, 0.355], atol=0.015)
+
+    X, y = scaling.namespace["lengths"], np.repeat([1, -1], 40)
+    for _ in range(20):
+        birds = [rng.permutation(scaling.namespace[kind])[:40] for kind in ("adelie", "chinstrap")]
+        Z = X[np.concatenate(birds)] - X[np.concatenate(birds)].mean(axis=0)
+        for learner in scaling.namespace["learners"].values():
+            old, new = (learner(Z / [1, unit], y, Z / [1, unit]) > 0 for unit in (1, 1000))
+            assert np.sum(old != new) >= 8
 
 
-def test_thin_bumps_follow_the_bill_and_least_squares_minds_no_unit(scaling):
-    names = scaling.namespace
-    X, y = names["birds"] - names["birds"].mean(axis=0), names["is_adelie"]
-    queries = np.random.default_rng(0).uniform(-12, 12, (500, 2))
-    by_bill = y[np.abs(queries[:, 1:] - X[:, 1]).argmin(axis=1)]
-    assert np.mean(np.sign(names["rbf"](X * [1, 100], y, queries * [1, 100])) == by_bill) > 0.95
-    plain = [names["weight_decay"](X / [1, u], y, X / [1, u], lam=0) for u in (1, 1000)]
-    assert np.allclose(*plain)
+def test_the_bank_takes_dollars():
+    thousands = explore.income_units(CUSTOMERS, APPLICANT)
+    dollars = explore.income_units([[47, 35_000], [22, 40_000]], [21, 36_000])
+    assert dollars.ask(explore.QUESTIONS["new_clerk"]).render() == thousands.render()
+    pocket_money = explore.income_units([[9, 350], [12, 400]], [10, 360], in_dollars=True)
+    assert "10.050 from Mr. Good" in says(pocket_money, unit=1)
+
+
+@pytest.mark.parametrize(
+    ("customers", "applicant", "outcomes"),
+    [
+        ([[47, 85], [22, 40]], [21, 36], None),
+        ([*CUSTOMERS, [30, 85]], [21, 70], None),
+        ([*CUSTOMERS, [30, 85]], [90, 36.123456], [1, 0, 0]),
+        ([[70, 200], [70, 201]], [70, 200.4], ["bad", "good"]),
+        (np.random.default_rng(0).uniform(18, 80, (60, 2)), [33, 50], [1, -1, -1] * 20),
+    ],
+)
+def test_the_bank_takes_any_customers(customers, applicant, outcomes):
+    figure = explore.income_units(customers, applicant, outcomes)
+    good = np.resize([True, False], len(customers))
+    good = good if outcomes is None else np.equal(outcomes, max(outcomes))
+    for unit in 1, 1000, 100_000:
+        gaps = np.subtract(customers, applicant) * [1, 1000 / unit]
+        assert ("approve" in says(figure, unit=unit)) == good[np.hypot(*gaps.T).argmin()]
+        assert markers_shown(figure, unit=unit) == [len(customers) + 1] * 2
+    assert ("by turns" in says(figure)) == (len(customers) > 2 and outcomes is None)
+    normalized = explore.your_normalizer(
+        lambda X, new: StandardScaler().fit(X).transform(new), customers, applicant, outcomes
+    )
+    assert markers_shown(normalized) == [len(customers) + 1] * 2
+
+
+def test_the_lessons_own_ledger_runs(scaling):
+    figure, _ = scaling.answer_to("### Data of your own")
+    assert "nearest good customer" in says(figure)
+
+
+def test_penguins_in_kilograms_are_shown_and_not_called_grams():
+    X, y = datasets.load_penguins()
+    figure = explore.penguin_units(X[::5] / [1, 1, 1, 1000], y[::5])
+    assert markers_shown(figure)[0] == len(X[::5]) and words(figure.panels[0])[:2] == ["x₁", "x₄"]
+    assert percents(figure, unit=0.001)[1] > 99.9, "the slider reaches grams"
+
+
+def test_credit_takes_other_columns_labels_and_row_counts():
+    X, y = datasets.load_credit(["amount", "price"])
+    frame = pd.DataFrame(X[:400] * [1, 10] - 1e6, columns=["amount", "price"])
+    figure = explore.credit_units(frame, (y[:400] > 0).astype(int))
+    assert markers_shown(figure)[0] == 267 and "price multiplied" in says(figure)
+    assert words(figure.panels[0])[:4] == ["amount", "price", "judged 1", "judged 0"]
+
+
+def test_three_learners_take_gentoo_and_any_names(scaling):
+    X, y = datasets.load_penguins(["flipper_length_mm", "bill_length_mm"])
+    X, y, learners = X[y != "Chinstrap"], y[y != "Chinstrap"], scaling.namespace["learners"]
+    figure = explore.three_learners(X, y, learners)
+    assert markers_shown(figure) == [len(X)] * 3
+    assert words(figure.panels[0])[1:4] == ["bill length (mm)", "Adelie", "Gentoo"]
+    figure = explore.three_learners(X / 10 + 1e4, y == "Adelie", learners, ["a", "height (cm)"])
+    assert markers_shown(figure) == [len(X)] * 3 and "height in units of 1 cm" in says(figure)
+
+
+ROWS, LABELS = np.random.default_rng(0).normal(size=(12, 2)), np.resize([1, -1], 12)
+
+
+@pytest.mark.parametrize(
+    ("figure", "arguments", "message"),
+    [
+        (explore.income_units, ([[47, 35]], APPLICANT), "two or more customers"),
+        (explore.income_units, (CUSTOMERS, APPLICANT, [1, 1]), "two classes"),
+        (explore.penguin_units, (ROWS[:5], LABELS[:5]), "at least 10 rows"),
+        (explore.penguin_units, (ROWS, range(12)), "2 to 10 classes"),
+        (explore.credit_units, (ROWS * [1, 0], LABELS), "x₂ never varies"),
+        (explore.credit_units, (np.c_[ROWS, ROWS], LABELS), "with two columns"),
+        (explore.three_learners, (ROWS, np.arange(12) % 3, {}), "two classes"),
+        (explore.penguin_units, (ROWS, LABELS, lambda *_: 0.5), r"shape \(12,\)"),
+        (explore.penguin_units, (ROWS, LABELS, lambda *_: LABELS), "True or False"),
+        (explore.credit_units, (ROWS, LABELS, lambda *_: LABELS), "return 2 things"),
+        (explore.credit_units, (ROWS, LABELS, lambda *_: ([0], [0])), r"\+1 or −1"),
+        (explore.irrelevant_feature, (5, lambda *_: 0.5), "return 3 things"),
+        (explore.irrelevant_feature, (5, lambda *_: (ROWS[:10], LABELS[:10], np.nan)), "NaN"),
+    ],
+)
+def test_data_or_an_experiment_that_cannot_serve_is_told_what_is_needed(figure, arguments, message):
+    with pytest.raises((ValueError, Mistake), match=message):
+        figure(*arguments)

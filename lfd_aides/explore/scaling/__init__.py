@@ -1,5 +1,7 @@
 """Figures for lesson 01: units, and the learners that mind them."""
 
+from pathlib import Path
+
 from lfd_aides.explore.scaling.drawing import (
     credit_units,
     income_units,
@@ -8,8 +10,12 @@ from lfd_aides.explore.scaling.drawing import (
     three_learners,
     your_normalizer,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "credit_units",
     "income_units",
     "irrelevant_feature",

@@ -1,54 +1,48 @@
-"""The numbers behind lesson 01."""
+"""The experiments of lesson 01, as they stand on its page."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-import lfd_aides  # its learners load on first use, so that the bank needs no scikit-learn
+import lfd_aides
 from lfd_aides._validation import Array
-from lfd_aides.explore import _batch as batch
 
 
-def penguin_mistakes(X: Array, y: Array, units: Sequence[float], normalize: bool) -> Array:
-    """[shuffle, unit, bird]: whom 5-NN misnames in 5-fold cross-validation, with mass in a unit."""
-    rng = np.random.default_rng(0)
-    wrong = np.zeros((5, len(units), len(X)), dtype=bool)
-    for by_unit in wrong:
-        folds = rng.permutation(len(X)) % 5
-        for birds, unit in zip(by_unit, units, strict=True):
-            for held in (folds == fold for fold in range(5)):
-                Z = X / [1, 1, 1, unit]
-                Z = lfd_aides.Normalize().fit(Z[~held]).transform(Z) if normalize else Z
-                g = lfd_aides.NearestNeighbor(5).fit(Z[~held], y[~held])
-                birds[held] = g.predict(Z[held]) != y[held]
+def NearestNeighbor(k: int = 1) -> Any:
+    """Loads the class on first use, so that the bank and its homework need no scikit-learn."""
+    return lfd_aides.NearestNeighbor(k)
+
+
+def misnamed(rng: Generator, X: Array, y: Array, unit: float, normalize: bool) -> Array:
+    """True for each row that 5-NN gets wrong in five-fold cross-validation."""
+    X = X.copy()
+    X[:, -1] = X[:, -1] / unit
+    fold = rng.permutation(len(X)) % 5
+    wrong = np.zeros(len(X), dtype=bool)
+    for hidden in range(5):
+        train, test = fold != hidden, fold == hidden
+        Z = (X - X[train].mean(axis=0)) / X[train].std(axis=0) if normalize else X
+        g = NearestNeighbor(k=5).fit(Z[train], y[train])
+        wrong[test] = g.predict(Z[test]) != y[test]
     return wrong
 
 
-def magnified_noise(
-    trials: int, sizes: Sequence[int], factors: Sequence[int]
-) -> tuple[Array, Array]:
-    """One data set, and 1-NN's E_out by [trial, size, factor], when f = sign(x₁).
-
-    x₂ is noise, which the last factor brings to the spread of x₁.
-    """
-    rng = np.random.default_rng(0)
-    X, tests = (rng.uniform(-1, 1, (trials, N, 2)) / [1, factors[-1]] for N in (max(sizes), 50))
-    errors = np.zeros((trials, len(sizes), len(factors)))
-    for stop, factor in enumerate(factors):
-        distances = batch.rough_distances(tests * [1, factor], X * [1, factor])
-        for size, N in enumerate(sizes):
-            guesses = np.take_along_axis(X[..., 0] > 0, distances[..., :N].argmin(axis=2), axis=1)
-            errors[:, size, stop] = np.mean(guesses != (tests[..., 0] > 0), axis=1)
-    return X[0].copy(), errors
+def quiet_column(rng: Generator, N: int, factor: float) -> tuple[Array, Array, float]:
+    """The N training inputs, their labels, and the error of 1-NN on 50 new points."""
+    X = rng.uniform(-1, 1, (N + 50, 2)) / [1, 25]
+    y = np.sign(X[:, 0])
+    Z = X * [1, factor]
+    z1, z2 = Z.T
+    squared = (z1[N:, None] - z1[:N]) ** 2 + (z2[N:, None] - z2[:N]) ** 2
+    E_out = np.mean(y[squared.argmin(axis=1)] != y[N:])
+    return Z[:N], y[:N], E_out
 
 
-def credit_decisions(X: Array, y: Array, factors: Sequence[float]) -> tuple[Array, Array]:
-    """The new applicants of each draw, and 1-NN's decisions by [draw, factor, applicant]."""
-    rng = np.random.default_rng(0)
-    past, new = np.hsplit(np.array([rng.permutation(len(X))[:1500] for _ in range(10)]), [500])
-
-    def decide(Z: Array, past: Array, new: Array) -> Array:
-        return lfd_aides.NearestNeighbor().fit(Z[past], y[past]).predict(Z[new])
-
-    draws = zip(past, new, strict=True)
-    return new, np.array([[decide(X * [1, f], *rows) for f in factors] for rows in draws])
+def loan_decisions(rng: Generator, X: Array, y: Array, factor: float) -> tuple[Array, Array]:
+    """The row numbers of the new applicants, and the decision of 1-NN on each."""
+    rows = rng.permutation(len(X))[:1500]
+    past, new = np.split(rows, [len(rows) // 3])
+    Z = X * [1, factor]
+    g = NearestNeighbor(k=1).fit(Z[past], y[past])
+    return new, g.predict(Z[new])
