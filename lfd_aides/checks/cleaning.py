@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["agrees_with_neighbors", "leverage_scores"]
 
@@ -16,6 +17,7 @@ def leverage_scores(rng: Generator, function: Any) -> str:
     """`function(e_cv, X, y)` gives e_cv on all the rows minus e_cv without each in turn."""
     for N in 7, 12:
         X, y = rng.normal(size=(N, 3)), rng.normal(size=N)
+        y[:2] = np.sign(X[:2, 0]) * [1, -1]  # a score of each sign, so that a lost sign shows
         tables: list[tuple[tuple[int, ...], int]] = []
 
         def e_cv(X: Array, y: Array, tables: list[Any] = tables) -> float:
@@ -25,6 +27,8 @@ def leverage_scores(rng: Generator, function: Any) -> str:
             return 50 + float(np.sum(np.asarray(X)[:, 0] * y)) if intact else 0.0
 
         scores, terms = call(function, e_cv, X, y, shape=(N,)), X[:, 0] * y
+        if close(scores, terms):
+            continue
         if not tables:
             raise Mistake("ignores_e_cv", "Your function never calls `e_cv`. It is the only judge.")
         if any(shape[1:] != (3,) for shape, _ in tables):
@@ -39,8 +43,8 @@ def leverage_scores(rng: Generator, function: Any) -> str:
             raise Mistake("no_difference", "That is the error without each point, not its fall.")
         if close(scores, np.abs(terms)):
             raise Mistake("absolute", "Keep the sign: it tells a harmful point from a helpful one.")
-        if not close(scores, terms):
-            raise Mistake("wrong", "Some scores are wrong. Drop exactly one row of D for each.")
+        refuse_near_miss(scores, terms)
+        raise Mistake("wrong", "Some scores are wrong. Drop exactly one row of D for each.")
     return "Each score is the fall in the error when that row alone is dropped."
 
 

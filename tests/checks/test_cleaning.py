@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from lfd_aides.checks import cleaning
+from lfd_aides.checks import cleaning, seeding
 from tests.support.checking import Cases, CheckContract
 
 
@@ -29,6 +29,7 @@ class TestCleaning(CheckContract):
                 "sign": lambda e, X, y: without(e, X, y) - e(X, y),
                 "no_difference": without,
                 "absolute": lambda e, X, y: np.abs(e(X, y) - without(e, X, y)),
+                "nearly_right": lambda e, X, y: np.round(e(X, y) - without(e, X, y), 2),
                 "wrong": lambda e, X, y: [e(X, y) - e(X[n:], y[n:]) for n in range(len(y))],
             },
         ),
@@ -51,3 +52,16 @@ class TestCleaning(CheckContract):
             },
         ),
     }
+
+
+def test_a_seed_whose_draws_share_one_sign_still_tells_right_from_wrong(monkeypatch):
+    def one_sign(seed):
+        rng = np.random.default_rng(seed)
+        return np.ptp(np.sign(rng.normal(size=(7, 3))[:, 0] * rng.normal(size=7))) == 0
+
+    cases = TestCleaning.cases[cleaning.leverage_scores]
+    assert len(seeds := list(filter(one_sign, range(1000)))) > 5
+    for seed in seeds:
+        monkeypatch.setattr(seeding, "seed", seed)
+        assert cleaning.leverage_scores(cases.right[0])
+        assert cleaning.leverage_scores(cases.wrong["absolute"]).kind == "absolute"

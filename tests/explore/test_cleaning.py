@@ -3,20 +3,20 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
+from matplotlib import pyplot
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
-from lfd_aides import NearestNeighbor
-from lfd_aides.cleaning import leverage, suspicion
-from lfd_aides.explore import _batch as batch
+from lfd_aides.cleaning import leverage
 from lfd_aides.explore import cleaning as explore
 from lfd_aides.explore.cleaning import experiments
-from tests.support.notebooks import canvas, lesson, says, with_lesson
+from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("08")
+seeded = np.random.default_rng
 
 
 @pytest.fixture(scope="module")
@@ -33,85 +33,44 @@ def score(page, **values):
     return numbers(page.says("one_outlier", **values))[0]
 
 
-class TestShortcuts:
-    """The figures clean thousands of times, so they do not call the package. They must agree."""
-
-    @pytest.mark.parametrize("classes, N", [([-1, 1], 150), (range(10), 150), ([-1, 1], 16)])
-    def test_the_jury_is_suspicion(self, classes, N):
-        rng = np.random.default_rng(N)
-        X, y = rng.normal(size=(N, 4)), rng.choice(classes, N)
-        jury = experiments.Jury(batch.rough_distances(X, X), seed=3)
-        for k in 5, 15:
-            expected = suspicion(NearestNeighbor(k), X, y, seed=3)
-            np.testing.assert_array_equal(jury.suspicion(y, k), expected)
-
-    def test_the_jury_looks_further_when_a_sample_is_thin_nearby(self, monkeypatch):
-        copies = np.r_[1, np.zeros(79), np.full(20, 5)].astype(int)[None]
-        monkeypatch.setattr(experiments, "bootstrap_copies", lambda *_: copies)
-        X = np.arange(100.0)[:, None]
-        voters = experiments.Jury(batch.rough_distances(X, X), seed=0).voters[0]
-        assert voters.tolist() == [0] + [80] * 5 + [81] * 5 + [82] * 4
-
-    def test_the_line_is_suspicion(self):
-        class Line(BaseEstimator):
-            def fit(self, X, y):
-                self.fitted_ = LinearRegression().fit(X, y)
-
-            def predict(self, X):
-                return np.sign(self.fitted_.predict(X))
-
-        rng = np.random.default_rng(1)
-        X = rng.normal(size=(80, 2))
-        y = np.sign(X[:, 1] + rng.normal(size=80))
-        kept = experiments.a_line_agrees(X, y, experiments.bootstrap_copies(80))
-        np.testing.assert_array_equal(kept, suspicion(Line(), X, y) <= 0.5)
-
-    def test_the_ranking_is_nearest_neighbor_on_the_kept_rows(self):
-        rng = np.random.default_rng(2)
-        X, queries, kept = rng.random((90, 2)), rng.random((300, 2)), rng.random(90) < 0.3
-        expected = NearestNeighbor().fit(X[kept], np.flatnonzero(kept)).predict(queries)
-        found = experiments.Ranking(batch.rough_distances(queries, X)).nearest(kept)
-        np.testing.assert_array_equal(found, expected)
+def mean_and_median(rows):
+    return np.mean(rows, axis=0), np.median(rows, axis=0)
 
 
 class TestIslands:
-    def test_the_error_climbs_almost_along_the_diagonal(self, page):
-        (clean,) = page.percents("islands")
+    def test_the_error_is_close_to_the_share_flipped(self, page):
         for share in 0.1, 0.2, 0.3, 0.4, 0.5:
-            (error,) = page.percents("islands", share=share)
-            assert error == pytest.approx(100 * share + (1 - 2 * share) * clean, abs=1.5)
-            assert error == pytest.approx(100 * share, abs=4)
+            assert page.percents("islands", share=share) == pytest.approx([100 * share], abs=4)
 
     def test_cleaning_helps_between_the_ends_only(self, page):
         none, some, half = (
             page.percents("islands", share=s, data="cleaned") for s in (0, 0.2, 0.5)
         )
-        assert none[0] >= none[1]
-        assert some[0] < 8 and round(some[1]) == 22
-        assert half == pytest.approx([50, 50], abs=2)
-        assert "from about 22% to under 8%" in page.text
+        assert none[0] <= none[1] and half == pytest.approx([50, 50], abs=2)
+        assert np.round(some).tolist() == [22, 6] and "from about 22% to about 6%" in page.text
 
-    def test_the_sentence_is_what_the_package_and_scikit_learn_give(self, page):
-        f, rng = page.namespace["f"], np.random.default_rng(0)
-        X, tests = rng.uniform(-1, 1, (200, 2)), rng.uniform(-1, 1, (500, 2))
-        y = f(X) * np.repeat([-1, 1], [40, 160])
-        kept = suspicion(KNeighborsClassifier(15), X, y) <= 0.5
-        after, before = (
-            100 - 100 * KNeighborsClassifier(1).fit(X[rows], y[rows]).score(tests, f(tests))
-            for rows in (kept, slice(None))
+    def test_the_judge_alone_does_as_well(self, page):
+        changed, _ = page.answer_to("**Change the experiment.**")
+        assert percents(changed, share=0.2, data="cleaned")[1:] == pytest.approx([6, 6], abs=0.7)
+        assert "both are near 6%" in page.text and "15-NN alone" not in says(changed)
+
+    @pytest.mark.parametrize("k", [1, 15])
+    def test_the_vote_is_scikit_learns(self, k):
+        X, y, new = (
+            seeded(0).random((90, 2)),
+            seeded(1).choice([1, -1], 90),
+            seeded(2).random((50, 2)),
         )
-        said = numbers(says(explore.islands(f, trials=1), share=0.2, data="cleaned"))
-        dropped = np.sum(~kept[:40]), 40, np.sum(~kept[40:]), 160
-        assert said == pytest.approx([*dropped, after, before, 1])
+        expected = KNeighborsClassifier(k).fit(X, y).predict(new)
+        np.testing.assert_array_equal(experiments.vote(X, y, new, k), expected)
 
-    def test_the_loop_on_the_page_is_suspicion_and_catches_most_flips(self, page):
+    def test_one_fit_and_the_bootstrap_nearly_agree(self, page):
         cells = page.namespace
         assert cells["drop"][:40].mean() > 0.8 and cells["drop"][40:].mean() < 0.1
-        other_samples = suspicion(NearestNeighbor(15), cells["X"], cells["y"]) > 0.5
-        assert np.mean(cells["drop"] == other_samples) > 0.95
+        assert np.mean(cells["drop"] != cells["kept"]) > 0.95
 
 
-class TestOutlier:
+class TestLeverage:
     def test_the_sentence_is_what_refitting_gives(self, page):
         def e_cv(x, y):
             guesses = cross_val_predict(LinearRegression(), x[:, None], y, cv=LeaveOneOut())
@@ -121,25 +80,50 @@ class TestOutlier:
         level = LinearRegression().fit(x[:, None], y).predict([[2]])[0] - 1.6
         expected = e_cv(np.r_[x, 2], np.r_[y, level]) - e_cv(x, y)
         assert score(page, height=-1.6, place=2) == pytest.approx(expected, abs=5e-5)
-
-    def test_the_score_is_a_parabola_in_the_height(self, page):
-        steps = np.diff([score(page, height=h) for h in (0, 1, 2, 3, 4)], 2)
-        assert steps.min() > 0.1 and np.ptp(steps) < 1e-3
+        assert says(explore.one_outlier(x, y), place=2) == page.says("one_outlier", place=2)
+        doubled = explore.one_outlier(x, y, lambda Z, y: 2 * experiments.e_cv(Z, y))
+        assert numbers(says(doubled))[0] == pytest.approx(2 * score(page), abs=2e-4)
 
     def test_far_out_it_hides_from_the_residual_but_not_from_leverage(self, page):
         near, far = (page.says("one_outlier", place=place) for place in (0, 3))
-        assert "misses it by 2.77" in near and "misses it by 1.00, and its Hₙₙ is 0.67" in far
-        assert "ranks 1 of" in near and "ranks 1 of" in far
-        assert "by just 1.00 instead of 2.77" in page.text and "it was 0.67" in page.text
+        assert "misses it by 2.77" in near and "by 1.00, and its pull Hₙₙ is 0.67" in far
+        assert "ranks 1 of" in near and "ranks 1 of" in far and score(page, place=3) > score(page)
+        assert "by just 1.00 instead of 2.77" in page.text and "pull is 0.67" in page.text
 
     def test_a_far_point_on_the_line_and_twins_off_it_score_below_zero(self, page):
         assert score(page, place=3, height=0) < 0 > score(page, place=3, outlier="with a twin")
         x = page.namespace["x"]
         for seed in range(50):
-            y = np.random.default_rng(seed).normal(0.5 * x, 0.4)
+            y = seeded(seed).normal(0.5 * x, 0.4)
             level = np.polyval(np.polyfit(x, y, 1), 3)
             assert leverage(np.vander([*x, 3], 2), [*y, level])[-1] < 0
             assert leverage(np.vander([*x, 3, 3], 2), [*y, level + 3, level + 3])[-1] < 0
+
+    def test_a_sound_far_point_often_ranks_first_and_then_mostly_helps(self, page):
+        first, helps = page.percents("sound_point", place=3)
+        assert round(first) == 14 and 0.85 < helps / first < 0.9
+        assert "about 14% of trials" in page.text and "almost nine of ten" in page.text
+        assert page.percents("sound_point")[0] < 100 / 13
+
+    @pytest.mark.parametrize("height", [0, 3])
+    def test_that_holds_on_other_seeds_and_not_for_a_real_outlier(self, height):
+        x = np.r_[np.linspace(-1, 1, 12), 3]
+        Y = seeded(7).normal(0.5 * x + height * (x == 3), 0.4, (20_000, 13))
+
+        def e_cv(rows):
+            H = np.vander(x[rows], 2) @ np.linalg.pinv(np.vander(x[rows], 2))
+            return np.mean(((Y[:, rows] @ H - Y[:, rows]) / (1 - H.diagonal())) ** 2, axis=1)
+
+        first = np.argmin([e_cv(rows) for rows in ~np.eye(13, dtype=bool)], axis=0) == 12
+        fits = (np.vander(x, 2) @ np.polyfit(x[:N], Y[first, :N].T, 1) for N in (13, 12))
+        kept, dropped = (np.mean((g.T - 0.5 * x)[:, :12] ** 2, axis=1) for g in fits)
+        if height:
+            assert first.mean() > 0.98 and np.mean(dropped < kept) > 0.98
+        else:
+            assert 0.135 < first.mean() < 0.155 and 0.85 < np.mean(dropped > kept) < 0.9
+            assert all(
+                after > 2 * before for before, after in mean_and_median(np.c_[kept, dropped])
+            )
 
     def test_the_three_ways_on_the_page_agree(self, page):
         assert len(set(re.findall(r"(?:refitting|formula|package) +(\S+)", page.printed))) == 1
@@ -148,27 +132,32 @@ class TestOutlier:
         np.testing.assert_allclose(cells["leverage"](Z, t, 0.7), leverage(Z, t, 0.7))
         np.testing.assert_allclose(cells["leverage_scores"](cells["e_cv"], Z, t), leverage(Z, t))
 
-    def test_dropping_by_leverage_lowers_e_cv_on_ordinary_noise(self, page):
-        rng, e_cv = np.random.default_rng(0), page.namespace["e_cv"]
-        for _ in range(10):
-            Z, y = np.vander(rng.normal(size=30), 2), rng.normal(size=30)
-            kept = leverage(Z, y) <= 0
-            assert e_cv(Z[kept], y[kept]) < 0.7 * e_cv(Z, y)
+    def test_dropping_by_leverage_lowers_e_cv_and_not_the_test_error(self, page):
+        page.answer_to("**Plot it yourself.**")
+        cv, test = (line.get_ydata() for line in pyplot.gca().lines)
+        pyplot.close("all")
+        assert cv[-1] < cv[0] / 2 and np.ptp(test) < 0.15 * test[0]
 
 
-class TestWhereItHurts:
-    def test_the_cluster_is_lost_while_the_overall_error_falls(self, page):
-        inside_before, inside_after, before, after, _ = page.percents(
-            "rare_cluster", cleaner="15-NN"
-        )
-        assert inside_before < 15 and inside_after > 90 and after < 0.65 * before
-        assert "drops 3 of the cluster's 3" in page.says("rare_cluster", cleaner="15-NN")
+class TestRareAndDetailed:
+    def test_the_group_is_lost_while_the_overall_error_falls(self, page):
+        inside, after, inside_before, before = page.percents("rare_cluster", cleaner="15-NN")
+        assert inside_before < 15 and inside > 90 and (round(before), round(after)) == (12, 6)
+        assert "drops 3 of the 3" in page.says("rare_cluster", cleaner="15-NN")
+        assert "from about 12% to about 6%" in page.text
 
     def test_it_needs_about_eight_or_a_gentler_cleaner(self, page):
-        assert page.percents("rare_cluster", size=6, cleaner="15-NN")[1] > 20
-        assert page.percents("rare_cluster", size=8, cleaner="15-NN")[1] < 5
-        harsh, gentle = (page.percents("rare_cluster", cleaner=k) for k in ("15-NN", "5-NN"))
-        assert gentle[1] < 20 and gentle[-1] > 2 * harsh[-1]
+        assert page.percents("rare_cluster", size=6, cleaner="15-NN")[0] > 20
+        assert page.percents("rare_cluster", size=8, cleaner="15-NN")[0] < 5
+
+        def trial(seed, k):
+            _, _, kept, _, errors = experiments.rare_group(seeded(seed), page.namespace["f"], 3, k)
+            return *errors.values(), kept[:20].mean()
+
+        both = (mean_and_median([trial(seed, k) for seed in range(100, 250)]) for k in (5, 15))
+        for gentle, harsh in zip(*both, strict=True):
+            assert gentle[0] < 0.2 and harsh[0] > 0.9 and gentle[1] <= harsh[1]
+            assert 1.7 < gentle[2] / harsh[2] < 2.3
 
     def test_the_two_noises_are_alike_until_the_spots_can_be_learned(self, page):
         coin, coin_cleaned, spots, spots_cleaned = page.percents("two_noises")
@@ -176,7 +165,8 @@ class TestWhereItHurts:
         coin, coin_cleaned, spots, spots_cleaned = page.percents("two_noises", N=2000)
         assert coin == pytest.approx(18, abs=1.5) and coin_cleaned == pytest.approx(10, abs=1.5)
         assert spots < 8 and spots_cleaned == pytest.approx(10, abs=1.5)
-        assert round(2000 * np.pi * experiments.SPOT_RADIUS**2 / 4) == 3
+        share = np.mean(experiments.spotted(seeded(0).random((50_000, 2))) < 0)
+        assert round(share, 2) == 0.1 and round(2000 * share / 64) == 3
 
     def test_the_students_cleaner_can_be_too_gentle_or_too_harsh(self, page):
         gentle, right, harsh = (page.percents("your_cleaner", k=k)[1] for k in (1, 15, 199))
@@ -185,39 +175,70 @@ class TestWhereItHurts:
 
 class TestDigits:
     def test_cleaning_untouched_digits_costs_about_two_points(self, page):
-        dropped, total, before, after, _ = numbers(page.says("flagged_digits"))
+        dropped, total, _, before, after = numbers(page.says("flagged_digits", share=0))
         assert 0.08 < dropped / total < 0.12 and 1.5 <= after - before <= 2.5
 
-    def test_it_pays_from_two_or_three_percent(self, page):
-        one, three = (page.percents("flagged_digits", share=share) for share in (0.01, 0.03))
-        assert one[0] < one[1] and three[0] > three[1]
+    def test_it_pays_from_three_or_four_percent(self, page):
+        two, four = (page.percents("flagged_digits", share=share) for share in (0.02, 0.04))
+        assert two[0] < two[1] and four[0] > four[1] and "cross at 3 or 4%" in page.text
+        caught, spoiled, *_ = numbers(page.says("flagged_digits"))
+        assert caught > 0.9 * spoiled
 
-    def test_at_ten_percent_spoiled_labels_fill_the_sheet(self, page):
-        figure = page.figures["flagged_digits"]
-        with canvas(figure).drawn(figure.state({"share": 0.1})) as (text, artists):
-            frames = np.isnan(artists[1].get_xdata()).sum()
-        caught, spoiled, *_ = numbers(text)
-        assert caught > 0.9 * spoiled and frames >= 0.8 * 60
+    @pytest.mark.slow
+    def test_five_neighbors_do_as_well_with_no_cleaning(self, page):
+        X, y, gaps = page.namespace["pixels"], page.namespace["digit"], []
+        for seed in range(10):
+            ((train, labels, _, errors),) = experiments.spoil_digits(seeded(seed), X, y, [0.1])
+            test = seeded(seed).permutation(len(X))[1000:2000]
+            right = KNeighborsClassifier(5).fit(X[train], labels).score(X[test], y[test])
+            gaps.append(1 - right - errors["cleaned"])
+        assert all(-0.015 < gap < 0 for gap in mean_and_median(gaps))
 
     def test_on_two_features_cleaning_helps_and_the_judge_does_about_as_well(self, page):
-        raw, cleaned, judge = map(float, re.findall(r"NN: ([\d.]+)%", page.printed))
-        assert cleaned < raw - 0.7 and abs(cleaned - judge) < 0.6
+        raw, cleaned, judge = map(float, re.findall(r"test error ([\d.]+)%", page.printed))
+        assert cleaned < raw - 0.7 and abs(cleaned - judge) < 0.6 and round(cleaned) == 6
 
     def test_cleaning_first_is_a_fiction(self, page):
-        honest, leaky = numbers(re.search("cleaned in each fold.*", page.printed)[0])
-        assert leaky < honest / 3 and honest > 4
+        said, _ = page.answer_to("Run this in a new cell")
+        assert numbers(said) == [7.6, 1.5] and "It gives 7.6% and 1.5%" in page.text
 
 
-def test_figures_refuse_data_that_they_cannot_show(page):
-    x = np.linspace(-1, 1, 6)
-    for make, message in [
-        (lambda: explore.islands(lambda X: X[:, 0] > 0), "must give"),
-        (lambda: explore.one_outlier(3 * x, x), "Rescale x"),
-        (lambda: explore.one_outlier(x[:, None], x), "one number for each point"),
-        (lambda: explore.one_outlier(x[:3], x[:3]), "too few rows"),
-        (lambda: explore.flagged_digits(np.zeros((50, 256)), np.zeros(50)), "at least 2,000"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            make()
-    keeps_none = explore.your_cleaner(lambda X, y, k: y == 0, page.namespace["f"])
-    assert "keeps no point" in says(keeps_none)
+class TestOtherData:
+    @pytest.mark.parametrize(
+        "scale, offset, unit, N", [(40, 1990, 1e4, 400), (1e-3, 0, 1e-3, 9), (1, 1e6, 1, 30)]
+    )
+    def test_the_outlier_fits_any_line_and_takes_its_names(self, scale, offset, unit, N):
+        x = seeded(N).random(N)
+        table = pd.DataFrame({"year": offset + scale * x, "price": unit * seeded(1).normal(x, 0.4)})
+        figure = explore.one_outlier(table.year, table.price).ask(explore.QUESTIONS["far_outlier"])
+        assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("year", "price")
+        for values in {}, {"place": 3, "height": -4}:
+            with canvas(figure).drawn(figure.state(values)) as (sentence, _):
+                assert "ranks 1 of" in sentence and numbers(sentence)[0] > 0
+                for ax in canvas(figure).axes:
+                    dots = [line.get_xydata() for line in ax.lines if line.get_ls() == "None"]
+                    assert all(ax.viewLim.contains(*point) for point in np.vstack(dots))
+
+    def test_pixels_from_0_to_255_give_the_same_sheet(self, page):
+        X, y = page.namespace["pixels"][:2000], page.namespace["digit"][:2000]
+        ours, theirs = (
+            np.asarray(explore.flagged_digits(pixels, labels, 1).render().image, float)
+            for pixels, labels in [(X, y), (127.5 * (X + 1), 1.0 * y)]
+        )
+        assert np.abs(ours - theirs).mean() < 0.5
+
+    def test_what_cannot_be_shown_is_refused(self, page):
+        x, f, X = np.linspace(-1, 1, 60), page.namespace["f"], np.zeros((5, 2))
+        for make, message in [
+            (lambda: explore.islands(lambda X: X[:, 0] > 0), "must give"),
+            (lambda: explore.islands(f, 1, lambda *_: 0.5), "End it with `return X, y, kept"),
+            (lambda: explore.islands(f, 1, lambda *_: (X, x, x, {"a": 1})), "for each example"),
+            (lambda: explore.islands(f, 1, lambda *_: (X, X, X, {"a": np.nan})), "not a finite"),
+            (lambda: explore.one_outlier(x[:, None], x), "one number for each point"),
+            (lambda: explore.one_outlier(x[:3], x[:3]), "four or more"),
+            (lambda: explore.one_outlier(x, x, lambda Z, y: 0), "at most 50"),
+            (lambda: explore.flagged_digits(np.zeros((50, 256)), np.zeros(50)), "at least 2,000"),
+        ]:
+            with pytest.raises(ValueError, match=message):
+                make()
+        assert "keeps no point" in says(explore.your_cleaner(lambda X, y, k: y == 0, f))

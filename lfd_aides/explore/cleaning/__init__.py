@@ -1,12 +1,21 @@
 """Figures for lesson 08: examples that do harm, and two ways to find them."""
 
+from pathlib import Path
+
 from lfd_aides.explore.cleaning.drawing import (
     flagged_digits,
     islands,
     one_outlier,
     rare_cluster,
+    sound_point,
     two_noises,
     your_cleaner,
 )
+from lfd_aides.figures import Question
 
-__all__ = ["flagged_digits", "islands", "one_outlier", "rare_cluster", "two_noises", "your_cleaner"]
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+
+__all__ = [
+    "QUESTIONS", "flagged_digits", "islands", "one_outlier", "rare_cluster", "sound_point",
+    "two_noises", "your_cleaner",
+]  # fmt: skip
