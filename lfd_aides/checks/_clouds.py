@@ -28,9 +28,9 @@ def far_mean(rng: Generator, d: int) -> Array:
     return rng.uniform(20, 60, d)
 
 
-def proportional(a: Array, b: Array) -> bool:
+def proportional(a: Array, b: Array, tolerance: float = 1e-6) -> bool:
     """Equal but for a positive factor, such as a second slip over N − 1."""
-    return close(a / np.linalg.norm(a), b / np.linalg.norm(b))
+    return close(a / np.linalg.norm(a), b / np.linalg.norm(b), tolerance)
 
 
 def entrywise_inverse_roots(Sigma: Array) -> list[Array]:

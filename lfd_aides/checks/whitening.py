@@ -1,5 +1,6 @@
 """Checks for the practice in lesson 02."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,12 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, close
-from lfd_aides.checks._clouds import proportional
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["correlations", "whiten"]
+
+# A guard such as 1e-5, added before dividing, must neither fail an answer nor hide a slip.
+_same, proportional = (partial(test, tolerance=1e-4) for test in (close, _clouds.proportional))
 
 
 @check
@@ -27,8 +31,9 @@ def correlations(rng: Generator, function: Any) -> str:
         R, lifted, moved = (
             call(function, X + shift, shape=(d, d)) for shift in (0, 9, 9.0 * np.arange(d))
         )
-        if close(R, Sigma / scales):
+        if _same(R, Sigma / scales):
             continue
+        refuse_near_miss(R, Sigma / scales)  # before a guard can be taken for a wrong factor
         if not close(R, lifted):
             raise Mistake("not_centered", "Shifting the data changes your matrix. Center first.")
         if not close(R, moved):
@@ -36,7 +41,7 @@ def correlations(rng: Generator, function: Any) -> str:
                 "rows_for_columns",
                 "Each column needs its own mean and σ, taken down the rows: which `axis` is that?",
             )
-        if any(close(R, Sigma / scales * ratio) for ratio in (N / (N - 1), (N - 1) / N)):
+        if any(_same(R, Sigma / scales * ratio) for ratio in (N / (N - 1), (N - 1) / N)):
             raise Mistake(
                 "n_minus_1",
                 "Close, but your diagonal is not quite 1. One of your steps divides by N − 1, as "
@@ -55,22 +60,53 @@ def correlations(rng: Generator, function: Any) -> str:
 @check
 def whiten(rng: Generator, function: Any) -> str:
     """`function(X_train, X_new)` whitens X_new with the mean and Σ of X_train. Any root will do."""
-    symmetric = True
+    symmetric, gap = True, 0.0
     for N, d in (15, 3), (24, 4):
         A, mean = _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
         X, X_new = _clouds.white_rows(rng, N, d) @ A + mean, rng.normal(size=(10, d)) @ A + mean
         Z = _clouds.call_with_root(function, X, X, shape=X.shape)
-        _scalers.require_fitted_on_training(function, X, X_new)
-        _scalers.require_uses_input(function, X)
-        _require_centering(function, X, Z)
         W = np.linalg.lstsq(X - mean, Z, rcond=None)[0]
-        if not close(Z.T @ Z / N, np.eye(d)):
-            raise _why_not_white(W, A.T @ A, N)
-        if not close(call(function, X, X_new, shape=X_new.shape), (X_new - mean) @ W):
-            raise Mistake("wrong", "The training rows come out white, but new rows get another Φ.")
-        symmetric &= close(W, W.T)
+        result = np.vstack([Z, call(function, X, X_new, shape=X_new.shape)])
+        # Of all the matrices that whiten, the one nearest to the student's.
+        P, _, Qt = np.linalg.svd(A @ W)
+        expected = (np.vstack([X, X_new]) - mean) @ np.linalg.solve(A, P @ Qt)
+        if not _same(result, expected):
+            _scalers.require_fitted_on_training(function, X, X_new)
+            _scalers.require_uses_input(function, X)
+            _refuse_known_slip(W, A.T @ A, N)
+            refuse_near_miss(result, expected)
+            _require_centering(function, X, Z)
+            raise _why_not_white(W, A.T @ A)
+        symmetric &= _same(W, W.T)
+        gap = max(gap, np.abs(Z.T @ Z / N - np.eye(d)).max())
     root = "the lecture's symmetric one" if symmetric else "the lecture's, turned or mirrored"
-    return f"ZᵀZ/N = I on the training rows, and new rows get the same Φ. Your root is {root}."
+    guard = (
+        f" It misses I by {gap:.0e}, as when a small constant guards the division. That is "
+        "harmless here, but not on data with a variance as small as the constant."
+    )
+    return (
+        f"ZᵀZ/N = I on the training rows, and new rows get the same Φ. Your root is {root}."
+        + guard * bool(gap > 1e-9)
+    )
+
+
+def _refuse_known_slip(W: Array, Sigma: Array, N: int) -> None:
+    """The two small errors that have a name. W is the matrix that multiplies centered rows."""
+    reached = W.T @ Sigma @ W
+    if _same(reached, np.eye(len(W)) * (N - 1) / N):
+        raise Mistake(
+            "n_minus_1",
+            "Close: your Σ divides by N − 1, as `np.cov` does by default. Here it divides by N.",
+        )
+    divisors, spreads = 1 / np.linalg.svd(W, compute_uv=False), np.linalg.eigvalsh(Sigma) ** 0.5
+    for power, what in (2, "variance λ"), (1, "spread √λ"):
+        added = divisors**power - spreads**power
+        if added.min() > 5e-5 and np.ptp(added) < 1e-3 * added.min():
+            raise Mistake(
+                "guard",
+                f"Nearly right: you add a constant, {added.mean():.2g}, to each {what} before you "
+                "divide. That whitens gently, so ZᵀZ/N falls short of I. Leave it out here.",
+            )
 
 
 def _require_centering(function: Any, X: Array, Z: Array) -> None:
@@ -91,15 +127,11 @@ def _require_centering(function: Any, X: Array, Z: Array) -> None:
         raise Mistake("not_centered", "Subtract the training mean from the rows that you return.")
 
 
-def _why_not_white(W: Array, Sigma: Array, N: int) -> Mistake:
-    """W is the matrix by which the student multiplies centered rows."""
+def _why_not_white(W: Array, Sigma: Array) -> Mistake:
     identity, reached = np.eye(len(W)), W.T @ Sigma @ W
     stretches, variances = np.linalg.svd(W, compute_uv=False), np.linalg.eigvalsh(Sigma)
-    if close(reached, identity * (N - 1) / N):
-        return Mistake(
-            "n_minus_1",
-            "Close: your Σ divides by N − 1, as `np.cov` does by default. Here it divides by N.",
-        )
+    if _same(reached, identity):
+        return Mistake("wrong", "The training rows come out white, but new rows get another Φ.")
     if proportional(reached, identity):
         return Mistake("not_averaged", "Round, but of the wrong size. Σ is a mean over the N rows.")
     if any(proportional(W, root) for root in _clouds.entrywise_inverse_roots(Sigma)):

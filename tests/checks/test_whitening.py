@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 from scipy.stats import zscore
 from sklearn.decomposition import PCA
 
 from lfd_aides import Whiten
-from lfd_aides.checks import whitening
+from lfd_aides.checks import seeding, whitening
 from tests.support.checking import Cases, CheckContract
 
 
@@ -35,6 +36,18 @@ def not_turned_back(Sigma):
     return V / np.sqrt(lam)
 
 
+def guarded(on_variance=0, on_spread=0, turn=np.array):
+    def matrix_from(Sigma):
+        lam, V = np.linalg.eigh(Sigma)
+        return turn(V) / (np.sqrt(lam + on_variance) + on_spread) @ turn(V).T
+
+    return whitener(matrix_from)
+
+
+def guarded_correlations(guard):
+    return lambda X: products((X - X.mean(axis=0)) / (X.std(axis=0) + guard))
+
+
 def correlations_in_place(X):
     X -= X.mean(axis=0)
     return products(X / X.std(axis=0))
@@ -55,12 +68,35 @@ def test_the_praise_says_whether_the_root_is_the_lectures():
     assert "turned" in whitening.whiten(whitener(not_turned_back)).message
 
 
+def test_a_small_guard_passes_with_a_remark_and_a_large_one_is_named():
+    assert "constant" not in whitening.whiten(guarded()).message
+    feedback = whitening.whiten(guarded(1e-5))
+    assert feedback and "small constant" in feedback.message and "symmetric" in feedback.message
+    assert "0.1, to each variance" in whitening.whiten(guarded(0.1)).message
+    assert "0.01, to each spread" in whitening.whiten(guarded(0, 0.01)).message
+
+
+@pytest.mark.parametrize("seeds", [3, pytest.param(60, marks=pytest.mark.slow)])
+def test_no_guard_of_any_size_is_taken_for_another_mistake(monkeypatch, seeds):
+    for seed in range(seeds):
+        monkeypatch.setattr(seeding, "seed", seed)
+        for guard in 10.0 ** np.arange(-12, 1):
+            for answer in guarded(guard), guarded(0, guard):
+                kind = whitening.whiten(answer).kind
+                assert kind == "passed" or (kind == "guard" and guard > 2e-5), (seed, guard)
+
+
 class TestWhitening(CheckContract):
     module = whitening
     cases = {
         whitening.correlations: Cases(
-            right=[lambda X: np.corrcoef(X.T), lambda X: np.cov(zscore(X, ddof=1).T).tolist()],
+            right=[
+                lambda X: np.corrcoef(X.T),
+                lambda X: np.cov(zscore(X, ddof=1).T).tolist(),
+                guarded_correlations(1e-5),
+            ],
             wrong={
+                "nearly_right": [guarded_correlations(0.01), lambda X: np.corrcoef(X.T).round(2)],
                 "rows_for_columns": [
                     np.corrcoef,
                     lambda X: products(zscore(X, axis=1)),
@@ -80,10 +116,17 @@ class TestWhitening(CheckContract):
                 lambda X, new: Whiten().fit(X).transform(new),
                 whitener(lambda S: power(S, -0.5)),
                 whitener(not_turned_back),
+                guarded(1e-5),
+                guarded(0, 1e-5),
                 whitener(lambda S: np.linalg.cholesky(np.linalg.inv(S))),
                 lambda X, new: PCA(whiten=True).fit(X).transform(new) / np.sqrt(1 - 1 / len(X)),
             ],
             wrong={
+                "guard": [guarded(0.1), guarded(1), guarded(0, 0.01)],
+                "nearly_right": [
+                    lambda X, new: Whiten().fit(X).transform(new).round(2),
+                    whitener(lambda S: power(S, -0.5).round(3)),
+                ],
                 "not_centered": [
                     lambda X, new: new @ power(cov(X), -0.5),
                     lambda X, new: new @ power(products(X), -0.5),
@@ -92,6 +135,7 @@ class TestWhitening(CheckContract):
                 "n_minus_1": [
                     lambda X, new: (new - X.mean(axis=0)) @ power(np.cov(X.T), -0.5),
                     lambda X, new: PCA(whiten=True).fit(X).transform(new),
+                    whitener(lambda S: power(S * 15 / 14 + 1e-5 * np.eye(len(S)), -0.5)),
                 ],
                 "not_averaged": whitener(lambda S: power(15 * S, -0.5)),
                 "variance_for_sigma": whitener(np.linalg.inv),
@@ -104,6 +148,7 @@ class TestWhitening(CheckContract):
                 "not_inverted": whitener(lambda S: power(S, 0.5)),
                 "rows_for_columns": [
                     whitener(eigenvectors_as_rows),
+                    guarded(1e-5, turn=np.transpose),
                     whitener(lambda S: np.linalg.inv(np.linalg.cholesky(S))),
                     lambda X, new: (new - X.mean()) @ power(cov(X), -0.5),
                 ],

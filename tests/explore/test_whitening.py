@@ -4,6 +4,7 @@ import itertools
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.lines import Line2D
 from scipy.linalg import sqrtm
@@ -12,12 +13,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides import Center, Normalize, Whiten, datasets
+from lfd_aides.checks import Mistake
 from lfd_aides.explore import whitening as explore
-from tests.support.notebooks import canvas, lesson, percents, with_lesson
+from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("02")
 STEPS = "nothing", "center", "normalize", "whiten"
 GAP = "is x₁ above x₂?"
+OTHER_SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))]
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +38,35 @@ def cov(X):
     return np.cov(X.T, bias=True)
 
 
+def assert_inside(figure, every_stop=False):
+    stops = [
+        c.stops if len(c.stops) < 5 or every_stop else (c.stops[0], c.stops[-1])
+        for c in figure.controls
+    ]
+    for setting in itertools.product(*stops):
+        values = {c.name: stop for c, stop in zip(figure.controls, setting, strict=True)}
+        with canvas(figure).drawn(figure.state(values)) as (sentence, _):
+            assert not re.search(r"\b(nan|inf|waiting)\b", sentence)
+            for ax in canvas(figure).axes:
+                low, high = np.sort(ax.viewLim.get_points(), axis=0)
+                for points in (
+                    a.get_xydata() for a in ax.lines if a.get_transform() is ax.transData
+                ):
+                    assert not np.any((points < low) | (points > high)), (figure, values)
+
+
 def test_the_clerks_disagree_until_they_whiten(page):
-    first, second, *whitened = page.printed.splitlines()[:4]
-    assert (first, second) == ("['approve']", "['deny']")
-    assert whitened[0] == whitened[1]
-    assert np.corrcoef(page.namespace["with_total"][:4].T)[0, 1] > 0.95
-    assert np.allclose(cov(page.namespace["Z"]), np.eye(2))
+    first, second, verdicts = map(page.namespace.get, ["clerk_1", "clerk_2", "verdicts"])
+    assert np.array_equal(second, first.cumsum(axis=1))
+    for a, b in zip(first, second, strict=True):
+        assert f"| {a[0]}, {a[1]} | {b[0]}, {b[1]} |" in page.text
+    for ledger, nearest, verdict in (first, 0, "approve"), (second, 3, "deny"):
+        (gaps,) = cdist(ledger[4:], ledger[:4], "seuclidean", V=ledger[:4].var(axis=0))
+        assert " | ".join(f"{gap:.2f}" for gap in gaps) in page.text.replace("*", "")
+        assert gaps.argmin() == nearest and verdicts[nearest] == verdict
+        (gaps,) = cdist(ledger[4:], ledger[:4], "mahalanobis", VI=np.linalg.inv(cov(ledger[:4])))
+        assert verdicts[gaps.argmin()] == "approve" and page.printed.count(str(gaps.round(2))) == 2
+    assert "rows I? True" in page.printed
 
 
 def test_the_root_on_the_page_is_the_symmetric_one(page):
@@ -89,71 +115,88 @@ def test_the_numbers_quoted_from_the_cloud(page):
 def test_the_table_of_what_each_step_undoes(page, seed):
     figure = explore.distortions(seed)
     for distortion in "shift", "rescale", "shear":
-        kept = [" 0 of 400" in drawn(figure, distortion=distortion, step=step)[0] for step in STEPS]
+        kept = [" 0 of 400" in says(figure, amount=1, distortion=distortion, step=s) for s in STEPS]
         row = " | ".join("yes" if all_kept else "no" for all_kept in kept)
         assert f"| {distortion} | {row} |" in page.text
 
 
 def test_whitening_only_turns_a_shear_and_centering_never_changes_a_decision(page):
     figure = page.figures["distortions"]
-    plain = pdist(np.vstack(drawn(figure, amount=0, step="whiten")[1][4:]))
+    plain = pdist(np.vstack(drawn(figure, amount=0, step="whiten")[1][4:6]))
     for amount in 0.05, 0.5, 1:
         sentence, lines = drawn(figure, amount=amount, step="whiten")
-        assert "only turned" in sentence and np.allclose(pdist(np.vstack(lines[4:])), plain)
+        assert "only turned" in sentence and np.allclose(pdist(np.vstack(lines[4:6])), plain)
         raw, centered = (page.says("distortions", amount=amount, step=s) for s in STEPS[:2])
         assert raw.split(", and ")[-1] == centered.split(", and ")[-1]
-    assert "only shifted" in page.says("distortions", distortion="shift", step="nothing")
-    assert "just as without" in page.says("distortions", distortion="rescale", step="normalize")
-    assert "out of shape" in page.says("distortions", distortion="shear", step="normalize")
+    assert "only shifted" in says(figure, amount=1, distortion="shift", step="nothing")
+    assert "just as without" in says(figure, amount=1, distortion="rescale", step="normalize")
+    assert "out of shape" in says(figure, amount=1, distortion="shear", step="normalize")
 
 
 def test_the_changed_share_matches_scikit_learn_on_fresh_points(page):
     def decide(amount):
-        _, (_, plus, minus, *_) = drawn(page.figures["distortions"], amount=amount)
+        _, (_, plus, minus, *_) = drawn(page.figures["distortions"], amount=amount, step="nothing")
         X, y = np.vstack([plus, minus]), np.repeat([1, -1], 8)
         new = np.random.default_rng(1).uniform(-1.3, 1.3, (5000, 2)) @ [[1, 2 * amount], [0, 1]]
         scale = StandardScaler().fit(X).transform
         return KNeighborsClassifier(1).fit(scale(X), y).predict(scale(new))
 
-    changed = int(re.search(r"(\d+) of 400", page.says("distortions"))[1])
-    assert changed / 400 == pytest.approx(np.mean(decide(0) != decide(1)), abs=0.06)
+    sentence, (*_, marked) = drawn(page.figures["distortions"], amount=1, step="normalize")
+    assert len(marked) == 99 and "99 of 400" in sentence and "99 decisions change" in page.text
+    assert pytest.approx(np.mean(decide(0) != decide(1)), abs=0.06) == 99 / 400
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_whitening_amplifies_the_thin_direction_for_better_or_worse(seed):
-    figure = explore.thermometers(seed)
-    normalized, whitened = percents(figure, noise=0.01)
-    assert normalized < 2 and 4 < whitened < 6.5
-    assert abs(percents(figure, noise=0.05)[1] - whitened) < 0.5
-    before = percents(figure)
-    assert before[0] - normalized > before[1] - whitened
-    assert percents(figure, noise=0.01, d=8)[1] > 20
-    normalized, whitened = percents(figure, noise=0.01, question=GAP)
-    assert normalized > 47 and whitened < 10
+def test_the_numbers_quoted_from_the_thermometers(page):
+    assert abs(np.subtract(*page.percents("thermometers"))) < 1.5
+    for values in {}, {"d": 8}, {"question": GAP}:
+        errors = page.percents("thermometers", noise=0.01, **values)
+        assert all(f" {error}%" in page.text for error in errors)
+    stalled = [page.percents("thermometers", noise=noise)[1] for noise in (0.1, 0.01)]
+    assert np.ptp(stalled) < 0.5
 
 
-def test_the_thermometers_errors_match_a_plain_simulation(page):
+@pytest.mark.slow
+def test_ten_times_the_examples_do_not_make_up_for_whitening(page):
+    changed, _ = page.answer_to("**Change the experiment.**")
+    before, after = (percents(f, noise=0.01, d=8) for f in (page.figures["thermometers"], changed))
+    assert all(f"{old}% to {new}%" in page.text for old, new in zip(before, after, strict=True))
+    assert_inside(changed)
+
+
+@pytest.mark.parametrize(
+    ("d", "question", "normalized", "whitened"),
+    [(2, "is it above 0 °C?", 1.4, 5.6), (8, "is it above 0 °C?", 1.3, 22.5), (2, GAP, 49.1, 6.7)],
+)
+def test_the_thermometers_on_other_seeds_in_the_mean_and_the_median(
+    d, question, normalized, whitened
+):
     rng, errors = np.random.default_rng(1), []
-    for _ in range(100):
-        temperature = rng.uniform(-3, 3, 240)
-        X, y = temperature[:, None] + rng.normal(0, 0.1, (240, 4)), temperature > 0
+    for _ in range(200):
+        temperature = rng.uniform(-3, 3, 140)
+        X = temperature[:, None] + rng.normal(0, 0.01, (140, d))
+        y = X[:, 0] > X[:, 1] if question == GAP else temperature > 0
         for metric, scale in (
+            ("euclidean", {}),
             ("seuclidean", {"V": X[:40].var(axis=0)}),
             ("mahalanobis", {"VI": np.linalg.inv(cov(X[:40]))}),
         ):
             errors.append(np.mean(y[cdist(X[40:], X[:40], metric, **scale).argmin(1)] != y[40:]))
-    expected = 100 * np.reshape(errors, (-1, 2)).mean(axis=0)
-    assert page.percents("thermometers", noise=0.1, d=4) == pytest.approx(expected, abs=2)
+    for average in np.mean, np.median:
+        found = 100 * average(np.reshape(errors, (-1, 3)), axis=0)
+        assert found == pytest.approx([normalized, normalized, whitened], abs=1.5)
 
 
 def test_on_real_loans_only_whitening_ends_the_disagreement(page):
-    counts = [int(n) for n in re.findall(r"^\w+\(\) (\d+)$", page.printed, re.M)]
+    counts, errors = np.array(re.findall(r"on +(\d+), .* (\d+)%", page.printed), dtype=int).T
     assert min(counts[:2]) > 20 and counts[2] == 0
+    assert errors.min() > int(re.search(r"everyone errs on (\d+)", page.printed)[1]) + 5
     assert len(page.namespace["loans"]) == 4039
 
 
 def test_whitening_is_level_on_penguins_and_worse_on_wine(page):
-    errors = np.array(re.findall(r"\(\) +([\d.]+)%", page.printed), dtype=float).reshape(2, 3)
+    errors = np.array(re.findall(r"\(\) +error +([\d.]+)%", page.printed), dtype=float).reshape(
+        2, 3
+    )
     assert np.all(errors[:, 0] > 2 * errors[:, 1:].max(axis=1))
     assert abs(errors[0, 2] - errors[0, 1]) < 0.5 and errors[1, 2] > errors[1, 1] + 2
 
@@ -165,15 +208,15 @@ def test_whitening_is_level_on_penguins_and_worse_on_wine(page):
     assert explained[-2:].min() > 0.6 and explained[:-2].max() < 0.1
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", OTHER_SEEDS)
 def test_refitting_hides_on_a_typical_batch_and_ruins_an_unusual_one(page, seed):
-    species = page.namespace["species"]
-    figure = explore.new_batch(page.namespace["lengths"], species, seed)
+    lengths, species = page.namespace["lengths"], page.namespace["species"]
+    figure = explore.new_batch(lengths, species, seed) if seed else page.figures["new_batch"]
     assert round(40 * np.mean(species == "Gentoo")) == 14
-    assert percents(figure) == pytest.approx(percents(figure, source="the training birds"), abs=3)
+    assert percents(figure) == pytest.approx(percents(figure, source="the training set"), abs=3)
     assert 62 < percents(figure, count=40)[0] < 72
-    assert percents(figure, count=40, source="the training birds")[0] < 5
-    assert np.allclose(drawn(figure, count=40)[1][2].mean(axis=0), 0)
+    assert percents(figure, count=40, source="the training set")[0] < 5
+    assert np.allclose(drawn(figure, count=40)[1][5].mean(axis=0), 0)
 
 
 def test_the_third_clerk_is_refused(page):
@@ -189,23 +232,25 @@ def test_soft_whitening_matches_the_formula_on_the_page(page):
         for Z in (X @ root, X)
     ]
     assert page.percents("soft_whitening", epsilon=0.01) == pytest.approx(errors)
-    assert round(errors[1]) == 12
+    full, raw = page.percents("soft_whitening", epsilon=1e-5)
+    assert f"{full}% of the digits, against {raw}%" in page.text
     variances = np.linalg.eigvalsh(cov(X[:1000]))
     assert variances[0] > 10 * 0.00001 and variances[-1] < 100 / 5 and np.mean(variances > 1) < 0.15
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", OTHER_SEEDS)
 def test_no_epsilon_clearly_beats_raw_pixels(page, seed):
-    figure = explore.soft_whitening(page.namespace["digits"], page.namespace["labels"], seed)
+    data = page.namespace["digits"], page.namespace["labels"]
+    figure = explore.soft_whitening(*data, seed) if seed else page.figures["soft_whitening"]
     cost = {e: np.subtract(*percents(figure, epsilon=e)) for e in figure.controls[0].stops}
-    assert percents(figure)[0] > 50 and 2 < cost[1] < 7
+    assert percents(figure, epsilon=1e-5)[0] > 50 and 2 < cost[1] < 7
     assert abs(cost[100]) < 1 and min(cost.values()) > -1
 
 
 def test_every_turn_is_white_and_the_move_is_the_derived_cosine(page):
     figure = page.figures["many_roots"]
     for angle in range(-180, 181, 30):
-        _, (links, Z, here) = drawn(figure, angle=angle)
+        _, (links, Z, *_, here) = drawn(figure, angle=angle)
         Sigma = cov(links[::3])
         derived = 2 + np.trace(Sigma) - 2 * np.cos(np.radians(angle)) * np.trace(sqrtm(Sigma))
         assert np.allclose(cov(Z), np.eye(2)) and np.isclose(here[0, 1], derived)
@@ -222,22 +267,94 @@ def test_the_students_function_draws_the_last_figure(page):
 
 def test_no_point_leaves_its_panel(page):
     for figure in [*page.figures.values(), explore.three_steps([-0.7, 0.7])]:
-        stops = [
-            c.stops if len(c.stops) < 5 else (c.stops[0], c.stops[-1]) for c in figure.controls
-        ]
-        for corner in itertools.product(*stops):
-            values = {c.name: stop for c, stop in zip(figure.controls, corner, strict=True)}
-            with canvas(figure).drawn(figure.state(values)) as (_, artists):
-                for line in (artist for artist in artists if isinstance(artist, Line2D)):
-                    low, high = np.sort(line.axes.viewLim.get_points(), axis=0)
-                    points = line.get_xydata()
-                    assert not np.any((points < low) | (points > high)), (figure, values)
+        assert_inside(figure)
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset", "rows"),
+    [([1, 1], 0, 342), ([1e-6, 1e-7], 0, 40), ([1e3, -1e-2], 1e8, 342), ([1, 1e-3], -2000, 3)],
+)
+def test_three_steps_fits_and_names_any_two_columns(scale, offset, rows):
+    X = datasets.load_penguins(["flipper_length_mm", "body_mass_g"])[0][:rows] * scale + offset
+    figure = explore.three_steps(X=pd.DataFrame(X, columns=["wing", "mass"]))
+    assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("wing", "mass")
+    assert_inside(figure, every_stop=True)
+    for stage, step in enumerate([Center(), Normalize(), Whiten()], start=1):
+        with canvas(figure).drawn(figure.state({"stage": stage})) as (_, artists):
+            texts = [a.get_text() for a in artists if hasattr(a, "get_text")]
+            points = next(a for a in artists if isinstance(a, Line2D)).get_xydata()
+        numbers = [float(t.split()[-1].replace(",", "").replace("−", "-")) for t in texts]
+        *zoom, a, b, c, d = numbers
+        Z = step.fit_transform(X)
+        assert np.allclose(points * np.prod(zoom), Z, atol=1e-6 * np.abs(Z).max())
+        assert np.allclose([a, b, c, d], cov(Z).flat, rtol=1e-3, atol=1e-7 * (stage == 3))
+
+
+def test_new_batch_takes_other_scales_labels_and_row_counts():
+    X, y = datasets.load_wine(["alcohol", "proline"])
+    figure = explore.new_batch(X * [1e-3, 1e4] + 1e5, y)
+    assert "24 class 2 among 24" in says(figure, count=24)
+    assert percents(figure, count=24) > percents(figure, count=24, source="the training set")
+    assert_inside(figure)
+
+
+def test_soft_whitening_takes_a_few_digits_with_pixels_up_to_255(page):
+    X, y = page.namespace["digits"][::25], page.namespace["labels"][::25]
+    ours = explore.soft_whitening(X, y)
+    theirs = explore.soft_whitening(127.5 * (X + 1), [f"no. {label}" for label in y])
+    assert "of 100 new" in says(theirs) and percents(theirs) == pytest.approx(percents(ours), abs=2)
+    assert percents(theirs.ask(explore.QUESTIONS["whitened_digits"]), epsilon=0.1)[0] > 20
+    assert_inside(theirs)
+
+
+def test_each_figure_follows_its_edited_experiment(page):
+    stubborn = explore.distortions(experiment=lambda Phi, X, y, X_new: np.ones(len(X_new)))
+    assert " 0 of 400" in says(stubborn, amount=1, step="nothing")
+
+    def one_column(rng, noise, d, question):
+        return {"averaged": noise / 4}, {"averaged": rng.normal(0, 90, (9, 1))}, np.ones(9)
+
+    figure = explore.thermometers(experiment=one_column)
+    assert "25.0% averaged" in says(figure) and figure.panels[0].title == "Averaged"
+    assert_inside(figure)
+
+    def all_gentoo(X, y, X_new, refit):
+        return X, X_new, ["Gentoo"] * len(X_new)
+
+    figure = explore.new_batch(page.namespace["lengths"], page.namespace["species"], 0, all_gentoo)
+    assert percents(figure, count=10) == [75]
+    assert_inside(figure)
+
+
+def test_a_broken_experiment_is_told_what_to_return(page):
+    assert "shape (400,)" in says(explore.distortions(experiment=lambda *_: [1, 1]))
+    with pytest.raises(ValueError, match="Return three things"):
+        explore.thermometers(experiment=lambda rng, noise, d, question: 0.1)
+    with pytest.raises(ValueError, match="not a finite number"):
+        explore.thermometers(0, lambda rng, **_: ({"a": np.nan}, {"a": [[1]]}, [1]))
+    with pytest.raises(Mistake, match="should return 3 things"):
+        explore.new_batch(page.namespace["lengths"], page.namespace["species"], 0, lambda *_: 1)
+    with pytest.raises(Mistake, match="NaN"):
+        explore.soft_whitening(np.eye(256), range(256), 0, lambda X, y, new, _: (new * np.nan, y))
 
 
 def test_unsuitable_data_is_refused_with_a_cure():
     for point in (0, 3), (0.1, 0.2, 0.3), (np.nan, 0):
         with pytest.raises(ValueError, match="Give two numbers"):
             explore.three_steps(point)
+    X, species = datasets.load_penguins()
+    for arguments, cure in [
+        ({"new_point": X[:, :2]}, r"three_steps\(X="),
+        ({"X": X}, "Give two columns"),
+        ({"X": X[:2, :2]}, "at least 3 rows"),
+        ({"X": X[:, [0, 0]]}, "linear combination"),
+        ({"X": X[:, :2], "names": ["one"]}, "a name for each"),
+    ]:
+        with pytest.raises(ValueError, match=cure):
+            explore.three_steps(**arguments)
+    for labels in species[::10], ["Gentoo"] * 35, range(35):
+        with pytest.raises(ValueError, match="at least 20 rows"):
+            explore.new_batch(X[::10, :2], labels)
     with pytest.raises(ValueError, match="Give two columns"):
         explore.new_batch(*datasets.load_penguins())
     with pytest.raises(ValueError, match="256 pixels"):

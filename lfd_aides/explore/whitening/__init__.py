@@ -1,5 +1,7 @@
 """Figures for lesson 02: centering, normalizing and whitening."""
 
+from pathlib import Path
+
 from lfd_aides.explore.whitening.drawing import (
     distortions,
     many_roots,
@@ -9,8 +11,12 @@ from lfd_aides.explore.whitening.drawing import (
     three_steps,
     your_whitener,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "distortions",
     "many_roots",
     "new_batch",
