@@ -86,7 +86,7 @@ def islands(
 def one_outlier(
     x: ArrayLike,
     y: ArrayLike,
-    e_cv: Callable[[Array, Array], float] = experiments.e_cv,
+    e_cv: Callable[[Array, Array], Any] = experiments.e_cv,
     names: Sequence[str] | None = None,
 ) -> Figure:
     """Least squares on some points, and on one more at a height above their line.
@@ -327,7 +327,8 @@ def flagged_digits(
     X, rows = digit_rows(X, 2000), 6
     if not np.isin(y := as_labels(y, len(X)), range(10)).all():
         raise ValueError("Give at least 2,000 digits, labelled from 0 to 9.")
-    digits, ink, results = y.astype(int), (X.min(), X.max()), []
+    digits, ink = y.astype(int), (X.min(), X.max())
+    results: list[Trial] = []
     shares = Slider("share", "Labels spoiled", Slider.linear_stops(0, 0.2, 0.01), 0.1, "{:.0%}")
 
     def trial(rng: Generator, share: float) -> Trial:

@@ -36,7 +36,7 @@ def fit(Z: Array, y: Array) -> Array:
     return np.linalg.solve(Z.T @ Z, Z.T @ y)
 
 
-def e_cv(Z: Array, y: Array) -> float:
+def e_cv(Z: Array, y: Array) -> np.floating:
     misses = []
     for n in range(len(y)):
         others = np.arange(len(y)) != n
