@@ -373,7 +373,7 @@ def _draw_by_draw(
         rng, Z = default_rng(seed), inputs.Z(Q)  # so that every order meets the same draws
         for count in counts.tolist():
             result = experiment(rng, Z)
-            shapes = list(map(np.shape, result)) if isinstance(result, tuple) else []
+            shapes = [np.shape(part) for part in result] if isinstance(result, tuple) else []
             if shapes != [(len(Z),), (Q + 1,), ()] or not np.isfinite(result[2]):
                 raise ValueError(
                     "The experiment must return three things: a target for each row of Z, a weight "
