@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["best_cut", "coordinates"]
 
@@ -40,6 +41,8 @@ def best_cut(rng: Generator, function: Any) -> str:
                 "That cut is opposite the gap. The mean of 179° and −179° is 0°, but the angle "
                 "between them is 180°.",
             )
+        # Within 0.02 radians, and at a second gap too, since a wrong answer can be near by luck.
+        refuse_near_miss(1 + max(off, miss(middle + 2, half)[1]), 1)
         if across_the_cut:
             raise Mistake(
                 "no_wraparound",
@@ -78,6 +81,7 @@ def coordinates(rng: Generator, function: Any) -> str:
             raise Mistake("no_half", "Your map is √2 times too large. Look for a missing half.")
         if _same_but_for_sign(Z, U * size / N**0.5):
             raise Mistake("variance", "Your map is √N times too small. Use μ, and not λ = μ/N.")
+        refuse_near_miss(_signed_like(Z, U), U * size)  # rounding also moves the mean off 0
         if np.abs(Z.mean(axis=0)).max() > 1e-6 * np.abs(Z).max():
             raise Mistake(
                 "not_centered",
@@ -109,7 +113,11 @@ def _coordinates_of(function: Any, D: Array, k: int) -> Array:
 
 
 def _same_but_for_sign(Z: Array, expected: Array) -> bool:
-    return close(Z * np.where((Z * expected).sum(axis=0) < 0, -1, 1), expected)
+    return close(_signed_like(Z, expected), expected)
+
+
+def _signed_like(Z: Array, expected: Array) -> Array:
+    return Z * np.where((Z * expected).sum(axis=0) < 0, -1, 1)
 
 
 def _wrap(angles: Array | float) -> Array:

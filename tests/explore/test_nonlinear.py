@@ -5,18 +5,28 @@ from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib import pyplot
 from matplotlib.transforms import IdentityTransform
 from numpy.testing import assert_allclose
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist, pdist
 from sklearn import decomposition
 from sklearn.manifold import Isomap
-from sklearn.neighbors import NearestCentroid, NearestNeighbors, kneighbors_graph
+from sklearn.neighbors import (
+    KNeighborsClassifier,
+    NearestCentroid,
+    NearestNeighbors,
+    kneighbors_graph,
+)
 
+from lfd_aides import PCA
+from lfd_aides.checks import Mistake
 from lfd_aides.explore import nonlinear as explore
 from lfd_aides.explore.nonlinear import experiments
-from lfd_aides.nonlinear import KernelPCA
+from lfd_aides.figures._limits import fitted_panels
+from lfd_aides.nonlinear import KernelPCA, Polar
 from tests.support import notebooks
 from tests.support.notebooks import with_lesson
 
@@ -65,7 +75,13 @@ def distortion(Z, flat):
     return 100 * np.sqrt(np.mean((pdist(Z) - pdist(flat)) ** 2) / np.mean(pdist(flat) ** 2))
 
 
-@pytest.mark.parametrize("seed", range(10))
+def seeds(count):
+    """The first runs always, and the others with the slow tests."""
+    others = [pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, count)]
+    return pytest.mark.parametrize("seed", [0, *others])
+
+
+@seeds(10)
 def test_a_bend_spoils_the_reconstruction_and_a_fold_spoils_the_feature(seed):
     figure = explore.bent_wire(seed)
     straight, halfway, spiral = (percents(figure, bend=bend)[1:] for bend in (0, 48, 100))
@@ -75,30 +91,35 @@ def test_a_bend_spoils_the_reconstruction_and_a_fold_spoils_the_feature(seed):
 
 
 def test_the_wires_numbers_are_scikit_learns(lesson):
-    (_, missed, mixed), (X, _) = drawn(lesson.figures["bent_wire"], bend=100)
+    _, missed, mixed = lesson.percents("bent_wire", bend=100)
+    X = experiments.bent_wires(0, [100])[1][100]
     pca = decomposition.PCA(1).fit(X)
     assert missed == round(100 * (1 - pca.explained_variance_ratio_[0]), 1)
     assert mixed == round(neighbor_error(pca.transform(X), np.arange(200) // 50))
 
 
-def test_the_polar_figure_agrees_with_the_cell(lesson):
-    assert f"missed: {lesson.percents('polar_pca', cut=0)[0]}% of" in lesson.printed
-    assert "v1 = [0.89 0.45] and (2, 1)/√5 = [0.89 0.45]" in lesson.printed
-    assert lesson.percents("polar_pca", cut=0)[0] < 1
-    assert lesson.percents("polar_pca", cut=0, shift=1)[0] > 10
+def test_the_polar_figure_agrees_with_the_packages_pipeline(lesson):
+    X = lesson.namespace["X"]
+    for cut, shift in (180, 0), (0, 0), (70, 0.75):
+        polar = Polar(np.radians(cut), (-shift, 0)).fit(X)
+        pca = decomposition.PCA(1).fit(polar.transform(X))
+        X_hat = polar.inverse_transform(pca.inverse_transform(pca.transform(polar.transform(X))))
+        missed = 100 * np.mean((X - X_hat) ** 2) / X.var(axis=0).mean()
+        assert lesson.percents("polar_pca", cut=cut, shift=shift)[0] == round(missed, 2)
+    assert lesson.percents("polar_pca", cut=0)[0] > 10 and "misses over 10%" in lesson.text
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeds(10)
 def test_polar_coordinates_need_the_right_cut_and_pole(seed):
     rng = np.random.default_rng(seed)
-    theta = rng.uniform(0.3, 6, 200)
-    X = ((1 + theta) / 2 * [np.cos(theta), np.sin(theta)]).T + rng.normal(0, 0.08, (200, 2))
+    theta = rng.uniform(-2.85, 2.85, 200)
+    X = ((2 + theta / 2) * [np.cos(theta), np.sin(theta)]).T + rng.normal(0, 0.08, (200, 2))
     figure = explore.polar_pca(X, theta)
-    (torn, plain), (_, band) = drawn(figure, cut=180)
-    assert np.corrcoef(band.T)[0, 1] < 0, "the line slopes the wrong way"
-    good = percents(figure, cut=0)[0]
+    (torn, plain), (_, band) = drawn(figure, cut=0)
+    assert np.corrcoef(band[200:].T)[0, 1] < 0, "the line slopes the wrong way"
+    good = percents(figure)[0]
     assert good < 1 and torn > 20 * good and plain > 25
-    assert percents(figure, cut=0, shift=1)[0] > 10
+    assert percents(figure, shift=1)[0] > 10 * good
 
 
 def test_one_short_circuit_ruins_the_lessons_map(lesson):
@@ -125,29 +146,88 @@ def test_rolling_the_sheet_stretches_nothing():
     )
 
 
-def test_other_samples_unroll_and_then_break_at_other_sizes():
-    firsts = []
-    for seed in range(8):
-        X, flat = experiments.rolled_points(seed)
-        lengths, nearest = NearestNeighbors(n_neighbors=22).fit(X).kneighbors()
-        jumps = np.take_along_axis(cdist(flat, flat), nearest, axis=1) > 2 * lengths
-        firsts.append(jumps.any(axis=0).argmax() + 1)
-        before, after = (
-            distortion(Isomap(n_neighbors=m).fit_transform(X), flat)
-            for m in (firsts[-1] - 1, firsts[-1])
+def test_wrong_maps_are_as_steady_as_sound_ones(lesson):
+    error, change, misfit = (
+        dict(zip(range(8, 23), column, strict=True))
+        for column in np.transpose(
+            [lesson.percents("score_maps", neighbors=m) for m in range(8, 23)]
         )
-        assert before < 10 and after > 2 * before
-    assert firsts[0] == 12 and firsts[1] != 12 and len(set(firsts)) > 3
+    )
+    assert all(change[m] < 3 and error[m] < 7 for m in (8, 9, 10, 11))
+    assert all(change[m] < 3 for m in (20, 21, 22))
+    assert all(48 < error[m] < 53 for m in (19, 20, 21, 22))
+    assert max(change, key=change.get) == 12 and min(misfit, key=misfit.get) in (10, 11)
+    assert f"{misfit[11]:.0f}% at $m = 11$, jumps to {misfit[12]:.0f}% at 12" in lesson.text
+    assert min(misfit[m] for m in range(12, 23)) > 10
+
+    X, flat = experiments.rolled_points(0)
+    before, model = (Isomap(n_neighbors=m).fit(X) for m in (21, 22))
+    Z, D = model.embedding_, model.dist_matrix_
+    apart = 100 * np.sqrt(np.sum((cdist(Z, Z) - D) ** 2) / np.sum(D**2))
+    expected = distortion(Z, flat), distortion(Z, before.embedding_), apart
+    assert_allclose([error[22], change[22], misfit[22]], expected, atol=0.051)
+
+
+@pytest.mark.slow
+def test_on_twenty_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not():
+    cliffs, steadiest = [], []
+    for seed in range(20):
+        X, flat = experiments.rolled_points(seed)
+        walks = [experiments.walks(X, m)[1] for m in range(6, 23)]
+        maps = [experiments.flatten(D) for D in walks]
+        error, change, misfit = np.transpose([
+            list(experiments.scores(Z, before, D, flat).values())
+            for Z, before, D in zip(maps[1:], maps, walks[1:], strict=False)
+        ])  # fmt: skip
+        assert error[misfit.argmin()] < 0.1 and error[change.argmax()] > 0.2
+        assert error[-1] > 0.45
+        cliffs.append(np.argmax(error > 0.2))
+        steadiest.append(error[change.argmin()])
+    assert cliffs[0] != cliffs[1] and len(set(cliffs)) > 3
+    assert np.sum(np.array(steadiest) > 0.2) >= 5
+
+
+def test_a_true_loop_has_a_high_misfit_too():
+    angle, height = np.random.default_rng(0).uniform(0, [2 * np.pi, 1], (300, 2)).T
+    model = Isomap(n_neighbors=10).fit(np.column_stack([np.cos(angle), np.sin(angle), height]))
+    Z = model.embedding_
+    assert experiments.off_by(cdist(Z, Z), model.dist_matrix_) > 0.1
+
+
+def test_mutual_links_move_the_cliff(lesson):
+    figure, _ = lesson.answer_to("**Change the experiment.**")
+    assert "0 short circuits. Distances on the map are off by 2%" in notebooks.says(
+        figure, neighbors=22
+    )
+    assert ["pieces" in notebooks.says(figure, neighbors=m) for m in (6, 7)] == [True, False]
+    firsts = []
+    for seed in range(10):
+        X, flat = experiments.rolled_points(seed)
+        rank, false = cdist(X, X).argsort().argsort(), experiments.short_circuits(X, flat)
+        firsts.append([rule(rank, rank.T)[false].min() for rule in (np.minimum, np.maximum)])
+    assert firsts[0] == [12, 23] and np.diff(firsts).min() >= 5
+
+
+def test_the_students_plot_jumps_at_nine(lesson):
+    lesson.answer_to("**Plot it yourself.**")
+    sizes, misfits = pyplot.gca().lines[0].get_data()
+    pyplot.close("all")
+    misfit = dict(zip(sizes, misfits, strict=True))
+    assert min(misfit, key=misfit.get) == 8 and misfit[9] > 3 * misfit[8]
 
 
 def test_the_shorter_false_link_is_the_worse(lesson):
-    assert "one of 1.5 cm" in lesson.says("one_false_link", reach=2.4)
-    assert "one of 1.0 cm" in lesson.says("one_false_link", reach=6.4)
+    assert "is 1.5 cm long" in lesson.says("one_false_link", reach=2.4)
+    assert "is 1.0 cm long" in lesson.says("one_false_link", reach=6.4)
     sound = lesson.percents("rolled_sheet", neighbors=8)[0]
     assert lesson.percents("one_false_link", reach=2.4)[1] <= sound + 1
     assert 18 <= lesson.percents("one_false_link", reach=6.4)[0] <= 23
-    for figure in lesson.figures["one_false_link"], *map(explore.one_false_link, range(1, 4)):
-        assert percents(figure, reach=6.4)[1] > 3 * percents(figure, reach=2.4)[1]
+
+
+@seeds(4)
+def test_the_link_that_skips_a_turn_is_the_worse_on_other_samples(seed):
+    figure = explore.one_false_link(seed)
+    assert percents(figure, reach=6.4)[1] > 3 * percents(figure, reach=2.4)[1]
 
 
 def test_the_formula_for_one_more_link_equals_a_new_search(lesson):
@@ -160,12 +240,27 @@ def test_the_formula_for_one_more_link_equals_a_new_search(lesson):
     assert lesson.percents("one_false_link", reach=6.4)[1] == round(distortion(Z, flat))
 
 
-def test_the_pages_kernel_pca_is_scikit_learns_and_the_packages(lesson):
-    assert "They agree: True" in lesson.printed
-    assert "The same but for sign: True" in lesson.printed
-    names = lesson.namespace
-    Z = KernelPCA(2, 0.4).fit(names["X_train"]).transform(names["X_new"])
-    assert_allclose(np.abs(Z), np.abs(names["ours"]), atol=1e-10)
+def test_the_pages_kernel_pca_is_scikit_learns_and_when_wide_is_plain_pca(lesson):
+    kernel_pca, X, X_new = (lesson.namespace[name] for name in ("kernel_pca", "X_train", "X_new"))
+    for model in KernelPCA(2, 0.4), decomposition.KernelPCA(2, kernel="rbf", gamma=0.5 / 0.4**2):
+        Z = model.fit(X).transform(X_new)
+        assert_allclose(np.abs(kernel_pca(X, X_new, 2, 0.4)), np.abs(Z), atol=1e-8)
+    plain = PCA(2).fit(X).transform(X_new)
+    assert_allclose(np.abs(1000 * kernel_pca(X, X_new, 2, 1000)), np.abs(plain), atol=1e-4)
+
+
+def test_each_step_from_distances_to_inner_products(lesson):
+    X = np.random.default_rng(0).normal(50, 3, (9, 4))
+    P, K = X - X.mean(axis=0), -cdist(X, X, "sqeuclidean") / 2
+    s = (P**2).sum(axis=1)
+    assert_allclose(K, P @ P.T - s[:, None] / 2 - s / 2, atol=1e-10)
+    assert_allclose([K.mean(axis=0), K.mean(axis=1)], [-s / 2 - s.mean() / 2] * 2)
+    assert_allclose(K.mean(), -s.mean())
+    assert_allclose(experiments.center(K, K), P @ P.T)
+    small = lesson.namespace["K"]
+    assert_allclose(experiments.center(small, small), np.outer([-2, -1, 3], [-2, -1, 3]))
+    walked = -(experiments.walks(experiments.rolled_points(0)[0], 8)[1] ** 2) / 2
+    assert np.linalg.eigvalsh(experiments.center(walked, walked))[0] < -1
 
 
 def threshold_error(X, y, X_new, y_new, width):
@@ -179,6 +274,7 @@ def test_only_a_middling_width_splits_core_from_ring(lesson):
     said = {width: lesson.percents("kernel_width", width=width)[0] for width in (0.05, 0.4, 1, 10)}
     assert said == {width: round(threshold_error(*data, width)) for width in said}
     assert said[0.4] <= 1 and min(said[0.05], said[1], said[10]) > 25
+    assert KNeighborsClassifier(1).fit(*data[:2]).score(*data[2:]) > 0.98
 
     new = drawn(lesson.figures["kernel_width"], width=0.01)[1][1][150:]
     assert np.mean(np.linalg.norm(new - np.median(new, axis=0), axis=1) < 0.05) > 0.95
@@ -193,6 +289,7 @@ def test_the_valley_of_widths_holds_on_other_samples(seed):
         threshold_error(X[:150], y[:150], X[150:], y[150:], width) for width in (0.05, 0.4, 1)
     )
     assert right < 2 and min(narrow, wide) > 20
+    assert KNeighborsClassifier(1).fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.98
 
 
 def test_isomap_beats_pca_on_digits_until_every_link_makes_it_pca(lesson):
@@ -207,9 +304,29 @@ def test_isomap_beats_pca_on_digits_until_every_link_makes_it_pca(lesson):
 
 
 def test_the_ranking_on_new_digits(lesson):
-    pca, kernel, isomap, pixels = map(float, re.findall(r"([\d.]+)% +\(from", lesson.printed))
+    pca, kernel, isomap, pixels = map(float, re.findall(r"(\d+)%", lesson.printed))
     assert isomap < pca - 5 and abs(kernel - pca) < 3 and pixels < isomap / 3
     assert 0.45 < 8 / np.median(pdist(lesson.namespace["pixels"][:300])) < 0.6
+    pca, isomap = re.findall(r"(\d+)%", lesson.answer_to("two numbers are too few")[1])
+    assert f"PCA gets {pca}% wrong, and Isomap {isomap}%" in lesson.text
+    assert int(pca) <= pixels + 1
+
+
+@pytest.mark.slow
+def test_isomap_wins_with_two_numbers_and_loses_with_ten_on_other_draws(lesson):
+    X, y, gains = lesson.namespace["pixels"], lesson.namespace["digit"], []
+    for seed in range(15):
+        train, test = np.random.default_rng(seed).permutation(len(X))[:600].reshape(2, 300)
+        right = []
+        for model in decomposition.PCA(10, svd_solver="full"), Isomap(n_components=10):
+            Z, Z_new = model.fit_transform(X[train]), model.transform(X[test])
+            learners = {k: KNeighborsClassifier(1).fit(Z[:, :k], y[train]) for k in (2, 10)}
+            right.append([g.score(Z_new[:, :k], y[test]) for k, g in learners.items()])
+        gains.append(np.subtract(right[1], right[0]))
+    for middle in np.mean, np.median:
+        two, ten = middle(gains, axis=0)
+        assert two > 0.05 and ten < -0.02
+    assert np.mean(np.array(gains)[:, 1] < 0) > 0.8
 
 
 def test_the_students_map_breaks_at_six_neighbors(lesson):
@@ -222,6 +339,7 @@ def test_the_students_map_breaks_at_six_neighbors(lesson):
     [
         ("bent_wire", 1),
         ("rolled_sheet", 1),
+        ("score_maps", 0),
         ("one_false_link", 1),
         ("kernel_width", 1),
         ("digit_map", 0),
@@ -237,24 +355,107 @@ def test_no_map_flips_between_stops(lesson, name, panel):
 
 
 def test_no_map_depends_on_the_signs_that_a_solver_picks(lesson, monkeypatch):
-    rng = np.random.default_rng(0)
-    for solver in Isomap, decomposition.KernelPCA:
-
-        def flipped(self, X, fit_transform=solver.fit_transform):
-            return fit_transform(self, X) * rng.choice([-1, 1], 2)
-
-        monkeypatch.setattr(solver, "fit_transform", flipped)
+    rng, flatten = np.random.default_rng(0), experiments.flatten
+    monkeypatch.setattr(experiments, "flatten", lambda D: flatten(D) * rng.choice([-1, 1], 2))
     for name in "rolled_sheet", "one_false_link":
         ours, other = lesson.figures[name], getattr(explore, name)()
         for values in ours.presets.values():
             assert_allclose(drawn(other, **values)[1][1], drawn(ours, **values)[1][1], atol=1e-9)
 
 
+def assert_all_inside(figure):
+    slider = figure.controls[0]
+    for stop in slider.stops:
+        _, markers = drawn(figure, **{slider.name: stop})
+        for panel, points in zip(fitted_panels(figure), markers, strict=True):
+            low, high = np.transpose([panel.xlim, panel.ylim])
+            assert np.all((low <= points) & (points <= high)), (stop, panel.title)
+
+
 def test_every_point_stays_inside_its_panel(lesson):
-    for name, figure in lesson.figures.items():
-        slider = figure.controls[0]
-        for stop in slider.stops:
-            _, markers = drawn(figure, **{slider.name: stop})
-            for panel, points in zip(figure.panels, markers, strict=True):
-                low, high = np.transpose([panel.xlim, panel.ylim])
-                assert np.all((low <= points) & (points <= high)), (name, stop, panel.title)
+    for figure in lesson.figures.values():
+        assert_all_inside(figure)
+
+
+@pytest.mark.parametrize(("scale", "offset", "N"), [(1e-4, 0, 150), (1e3, 5e4, 40), (10, -3, 7)])
+def test_the_figures_in_the_plane_take_other_data(lesson, scale, offset, N):
+    X, y, X_new, y_new = (lesson.namespace[n][:N] for n in ("X_train", "y_train", "X_new", "y_new"))
+    frame = pd.DataFrame(X * scale + offset, columns=["east", "north"])
+    kernel = explore.kernel_width(frame, 1 * (y == "core"), X_new * scale + offset, y_new == "core")
+    polar = explore.polar_pca(frame, np.arange(N))
+    for figure in kernel, polar:
+        assert_all_inside(figure)
+        assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("east", "north")
+        assert "cm" not in figure.render().sentence
+    assert [key.get_label() for key in kernel.panels[0].legend] == ["1", "0"]
+    plain = explore.kernel_width(X, y, X_new, y_new, names=["a", "b"])
+    assert percents(kernel, width=0.4 * scale) == percents(plain, width=0.4)
+    assert plain.panels[0].xlabel == "a"
+
+
+def test_the_digits_may_have_any_range_of_pixels_any_labels_and_copies(lesson):
+    X, y = lesson.namespace["pixels"][:60], lesson.namespace["digit"][:60]
+    figure = explore.digit_map((X + 1) * 127.5, np.array(list("abcde"))[y])
+    assert_all_inside(figure)
+    assert [key.get_label() for key in figure.panels[0].legend] == list("abcde")
+    ours, plain = (np.asarray(f.render().image, float) for f in (figure, explore.digit_map(X, y)))
+    assert np.abs(ours - plain)[:300, 300:600].mean() < 0.1, "the same ink in the middle panel"
+    rows = [0] * 6 + list(range(30))
+    assert_all_inside(explore.digit_map(X[rows], y[rows]))
+
+
+def test_data_that_cannot_serve_is_told_what_is_needed():
+    X, y = np.random.default_rng(0).normal(size=(30, 256)), np.arange(30)
+    flat = X[:, :2]
+    for needed, figure, *data in [
+        ("two columns", explore.polar_pca, X, y),
+        ("3 different rows", explore.polar_pca, 0 * flat, y),
+        ("two classes", explore.kernel_width, flat, y % 3, flat, y % 3),
+        ("its columns and labels", explore.kernel_width, flat, y % 2, flat, y % 3),
+        ("its columns and labels", explore.kernel_width, flat, y % 2, X, y % 2),
+        ("256 pixels", explore.digit_map, flat, y % 2),
+        ("at most 10 different labels", explore.digit_map, X, y),
+    ]:
+        with pytest.raises(ValueError, match=needed):
+            figure(*data)
+
+
+def experiment_takers(lesson):
+    names = lesson.namespace
+    rings = [names[name][:40] for name in ("X_train", "y_train", "X_new", "y_new")]
+    return {
+        explore.bent_wire: [],
+        explore.polar_pca: [names["X"], names["theta"]],
+        explore.rolled_sheet: [],
+        explore.score_maps: [],
+        explore.one_false_link: [],
+        explore.kernel_width: rings,
+        explore.digit_map: [names["pixels"][:40], names["digit"][:40]],
+    }
+
+
+def test_a_broken_experiment_is_told_what_to_return(lesson):
+    for figure, data in experiment_takers(lesson).items():
+        with pytest.raises((Mistake, ValueError), match="shape|should return|Return one number"):
+            figure(*data, experiment=lambda *_: np.zeros(7))
+    with pytest.raises(Mistake, match="NaN"):
+        explore.bent_wire(experiment=lambda X: (X[:, 0], X * np.nan))
+    with pytest.raises(ValueError, match="NaN"):
+        explore.rolled_sheet(experiment=lambda X, m: (cdist(X, X) > 0, cdist(X, X) * np.nan))
+
+
+@pytest.mark.slow
+def test_each_figure_shows_what_its_experiment_returns(lesson):
+    edits = {
+        explore.bent_wire: lambda X: (X[:, 1], X * [0, 1]),
+        explore.polar_pca: lambda X, cut: (X, X, X),
+        explore.rolled_sheet: lambda X, m: experiments.walks(X, m + 4),
+        explore.score_maps: lambda *_: {"mine": 0.25},
+        explore.one_false_link: lambda D, *_: D / 2,
+        explore.kernel_width: lambda X, X_new, k, r: X_new**2 @ [[1, 0], [1, 1]],
+        explore.digit_map: lambda X, m: experiments.walks(X[:, :64], m),
+    }
+    for figure, data in experiment_takers(lesson).items():
+        edited = figure(*data, experiment=edits[figure])
+        assert percents(edited) != percents(figure(*data)), figure.__name__
+        assert_all_inside(edited)

@@ -1,5 +1,7 @@
 """Figures for lesson 06: data that lie on a curve or a sheet, and how to flatten them."""
 
+from pathlib import Path
+
 from lfd_aides.explore.nonlinear.drawing import (
     bent_wire,
     digit_map,
@@ -7,15 +9,21 @@ from lfd_aides.explore.nonlinear.drawing import (
     one_false_link,
     polar_pca,
     rolled_sheet,
+    score_maps,
     your_isomap,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "bent_wire",
     "digit_map",
     "kernel_width",
     "one_false_link",
     "polar_pca",
     "rolled_sheet",
+    "score_maps",
     "your_isomap",
 ]

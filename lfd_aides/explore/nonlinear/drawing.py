@@ -1,348 +1,346 @@
-"""The figures of lesson 06."""
+"""The figures of lesson 06. Each `experiment` defaults to the function on the lesson's page."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist
 
 from lfd_aides._text import counted
 from lfd_aides._validation import Array, as_matrix, as_targets
 from lfd_aides.checks import call
-from lfd_aides.explore._inputs import labelled
+from lfd_aides.explore._inputs import column_names, digit_rows, labelled, two_classes
 from lfd_aides.explore.nonlinear import experiments
+from lfd_aides.explore.nonlinear.experiments import Experiment, distortion, missed, steady
 from lfd_aides.figures import Figure, Panel, Slider, look
-from lfd_aides.nonlinear import Polar
 from lfd_aides.pca import PCA
 
 _QUARTER_KEYS = look.class_keys(["1st", "2nd", "3rd", "4th quarter"])
-_ERROR_KEY = look.key("what it misses", look.FAINT, line="-")
+_REBUILT_KEY = look.key("rebuilt from z₁", marker=".")
 _VIEW = np.array([[1, 0], [0, 1], [0.26, 0.1]])  # nearly along the axis, so the layers stay apart
-_WALK_KEY = look.key("shortest walk, end to end", line="-")
 
 
-def bent_wire(seed: int = 0) -> Figure:
-    """PCA on 200 noisy points along a wire, which bends into a spiral and keeps its length."""
-    position, wires, scores = experiments.bent_wires(seed, range(0, 101, 4))
+def bent_wire(seed: int = 0, experiment: Experiment = experiments.top_component) -> Figure:
+    """200 noisy points on a wire that bends. `experiment(X)` returns z₁ and the rebuilt X."""
+    position, wires = experiments.bent_wires(seed, range(0, 101, 4))
     quarter = experiments.quarters(position)
+    found = {bend: call(experiment, X, shape=[(len(X),), X.shape]) for bend, X in wires.items()}
+    scores = steady({bend: z for bend, (z, _) in found.items()}, position)
 
     def draw(plane: Axes, order: Axes, bend: int) -> str:
-        X, z = wires[bend], scores[bend]
-        v = (z.T @ X / (z.T @ z))[0]
-        look.segments(plane, X[::4], z[::4] * v, color=look.FAINT)
-        look.segments(plane, -10 * v, 10 * v, color=look.INK, lw=2)
-        _draw_quarters(plane, X, quarter)
+        X, z, X_hat = wires[bend], scores[bend], found[bend][1]
+        look.segments(plane, X[::4], X_hat[::4], color=look.FAINT)
+        _draw_quarters(plane, X, quarter, X_hat)
         _draw_quarters(order, np.column_stack([position, z]), quarter)
-        missed, mixed = experiments.missed(X, z * v), experiments.neighbor_error(z, quarter)
+        mixed = experiments.neighbor_error(z[:, None], quarter)
         return (
-            f"Bent {bend}% of the way, the top component misses {missed:.1%} of the "
-            f"variance. Going by z₁ alone, {mixed:.0%} of the points "
-            "have a nearest neighbor from another quarter of the wire."
+            f"Bent {bend}% of the way, the rebuilt points miss {missed(X, X_hat):.1%} of the "
+            f"variance. Going by z₁ alone, {mixed:.0%} of the points have a nearest neighbor from "
+            "another quarter of the wire."
         )
 
+    limits = _around([*wires.values(), *(X_hat for _, X_hat in found.values())], 1.6)
+    keys = [_REBUILT_KEY, look.key("what is missed", look.FAINT, line="-")]
     return Figure(
         "A wire bends into a spiral",
         [Slider("bend", "Bend the wire", wires, 0, "{}%")],
         [
-            Panel(
-                "The wire and its top component", "x₁ (cm)", "x₂ (cm)", (-7.2, 7.2), (-4.5, 4.5),
-                equal=True, legend=[look.key("top component", line="-"), _ERROR_KEY],
-            ),
-            Panel(
-                "Does z₁ tell you where you are?", "position along the wire (cm)", "z₁ (cm)",
-                (-0.3, 12.6), (-7.2, 7.2), legend=_QUARTER_KEYS,
-            ),
+            Panel("The wire", "x₁ (cm)", "x₂ (cm)", *limits, equal=True, legend=keys),
+            Panel("The feature", "position along the wire (cm)", "z₁", legend=_QUARTER_KEYS),
         ],
         draw,
         presets={"Halfway": {"bend": 48}, "A spiral": {"bend": 100}},
-    )  # fmt: skip
-
-
-def polar_pca(X: ArrayLike, position: ArrayLike) -> Figure:
-    """One component in polar coordinates, mapped back. `position` only colors the points."""
-    X = as_matrix(X).copy()
-    quarter = experiments.quarters(as_targets(position, len(X)))
-    reach = Polar().fit_transform(X)[:, 1].max()
-    pca = PCA(1).fit(X)
-    plain_missed = experiments.missed(X, pca.inverse_transform(pca.transform(X)))
-    shifts = Slider.linear_stops(0, 1, 0.25)
-
-    def draw(plane: Axes, band: Axes, cut: int, shift: float) -> str:
-        polar = Polar(np.radians(cut), (-shift, 0)).fit(X)
-        line, missed = experiments.polar_component(polar, X)
-        ray = polar.inverse_transform([[polar.cut, 0], [polar.cut, 3 * reach]])
-
-        look.segments(plane, *ray, ls="--", lw=2)
-        look.points(plane, ray[0], look.GREY, "P", ms=10)
-        _draw_quarters(plane, X, quarter)
-        plane.plot(*polar.inverse_transform(line).T, color=look.INK, zorder=4)
-        _draw_quarters(band, polar.transform(X) - [polar.cut, 0], quarter)
-        band.plot(*(line - [polar.cut, 0]).T, color=look.INK, zorder=4)
-        pole = f"{shift:g} cm left of the origin" if shift else "at the origin"
-        return (
-            f"With the cut at {cut}° and the pole {pole}, one polar component, mapped back, "
-            f"misses {missed:.2%} of the variance. Plain PCA misses {plain_missed:.1%}."
-        )
-
-    def fixed(ax: Axes) -> None:
-        for edge in 0, 2 * np.pi:
-            ax.axvline(edge, color=look.GREY, ls="--")
-
-    turn = dict(zip(np.arange(5) * np.pi / 2, ["0", "π/2", "π", "3π/2", "2π"], strict=True))
-    low, high = X.min(axis=0) - 0.15 * reach, X.max(axis=0) + 0.15 * reach
-    low, high = np.minimum(low, -0.85 * reach), np.maximum(high, 0.85 * reach)
-    return Figure(
-        "PCA in polar coordinates",
-        [
-            Slider("cut", "Direction of the cut", range(0, 360, 10), 180, "{}°"),
-            Slider("shift", "Move the pole left", shifts, 0, "{:g} cm"),
-        ],
-        [
-            Panel(
-                "Mapped back to the plane", "x₁ (cm)", "x₂ (cm)",
-                (low[0] - 0.25 * reach, high[0] + 0.25 * reach), (low[1], high[1]), equal=True,
-                legend=[
-                    look.key("top component", line="-"),
-                    look.key("cut", look.GREY, line="--"),
-                    look.key("pole", look.GREY, "P"),
-                ],
-            ),
-            Panel(
-                "What PCA sees", "angle θ past the cut (radians)", "radius ρ (cm)",
-                (-0.25, 2 * np.pi + 0.25), (0, 1.05 * (reach + shifts[-1])), xticks=turn,
-                backdrop=fixed, legend=_QUARTER_KEYS,
-            ),
-        ],
-        draw,
-        presets={"In the gap": {"cut": 0}, "Wrong pole": {"cut": 0, "shift": 1}},
-    )  # fmt: skip
-
-
-def rolled_sheet(seed: int = 0) -> Figure:
-    """scikit-learn's Isomap on 300 random points of a rolled sheet, for each size of graph."""
-    X, flat = experiments.rolled_points(seed)
-    quarter, ends = experiments.quarters(flat[:, 0]), experiments.ends(flat)
-    order = experiments.by_distance(X)
-    pairs = {m: experiments.links(order, m) for m in range(2, 23)}
-    embeddings = experiments.isomaps(X, flat, pairs)
-    seen, pca_distortion = X @ _VIEW, experiments.distortion(PCA(2).fit_transform(X), flat)
-
-    def draw(roll: Axes, chart: Axes, neighbors: int) -> str:
-        _draw_quarters(roll, seen, quarter, size=5)
-        if neighbors not in embeddings:
-            pieces = experiments.pieces(X, pairs[neighbors])
-            look.segments(roll, *seen[pairs[neighbors].T], zorder=4)
-            look.label(chart, [0, 0], f"No map: the graph is in {pieces} pieces")
-            return (
-                f"With {neighbors} neighbors, the links (drawn on the left) leave the graph in "
-                f"{pieces} pieces. No walk joins two pieces, so nothing says how far "
-                "apart they are."
-            )
-        Z = embeddings[neighbors]
-        jumps = pairs[neighbors][experiments.short_circuits(X, flat, pairs[neighbors])]
-        walk = experiments.shortest_walk(experiments.graph(X, pairs[neighbors]), *ends)
-        _draw_quarters(chart, Z, quarter, size=5)
-        for ax, places in (roll, seen), (chart, Z):
-            _draw_links(ax, places, jumps, walk)
-        return (
-            f"With {neighbors} neighbors, the graph has {counted(len(pairs[neighbors]), 'link')}"
-            f" and {counted(len(jumps), 'short circuit')}. Distances on the map are off by "
-            f"{experiments.distortion(Z, flat):.0%}, against {pca_distortion:.0%} on PCA's map."
-        )
-
-    return Figure(
-        "Isomap unrolls a sheet",
-        [Slider("neighbors", "Neighbors m", pairs, 8)],
-        _panels("short circuit", embeddings.values()),
-        draw,
-        presets={
-            "In pieces": {"neighbors": 2},
-            "Few links": {"neighbors": 4},
-            "Last good map": {"neighbors": 11},
-            "First short circuit": {"neighbors": 12},
-            "Many links": {"neighbors": 22},
-        },
     )
 
 
-def one_false_link(seed: int = 0) -> Figure:
-    """A sound graph on the same sheet, plus one straight link from its inner end."""
-    X, flat = experiments.rolled_points(seed)
-    quarter, ends = experiments.quarters(flat[:, 0]), experiments.ends(flat)
-    sound = experiments.links(experiments.by_distance(X), 8)
-    sound = sound[~experiments.short_circuits(X, flat, sound)]
-    reaches = Slider.linear_stops(0.8, experiments.LENGTH, 0.4)
-    targets = {reach: experiments.near_middle(flat, reach) for reach in reaches}
-    changed, embeddings = experiments.false_links(X, flat, sound, targets)
-    seen = X @ _VIEW
+def polar_pca(
+    X: ArrayLike,
+    position: ArrayLike,
+    experiment: Experiment = experiments.polar_component,
+    names: Sequence[str] | None = None,
+) -> Figure:
+    """One component in polar coordinates, mapped back. `position` only colors the points.
 
-    def draw(roll: Axes, chart: Axes, reach: float) -> str:
-        Z, link = embeddings[reach], np.array([[ends[0], targets[reach]]])
-        pairs = np.unique(np.vstack([sound, np.sort(link)]), axis=0)
-        walk = experiments.shortest_walk(experiments.graph(X, pairs), *ends)
-        for ax, places in (roll, seen), (chart, Z):
-            _draw_quarters(ax, places, quarter, size=5)
-            _draw_links(ax, places, link, walk)
-            look.rings(ax, places[link[0]], zorder=6)
-        across, along = (experiments.lengths(places, link)[0] for places in (X, flat))
+    `experiment(X, cut)` gets X measured from the pole. It returns P, and P and X as rebuilt.
+    """
+    X, (across, up) = _in_plane(X, names)
+    quarter = experiments.quarters(as_targets(position, len(X)))
+    plain_missed = missed(X, experiments.top_component(X)[1])
+    cuts = Slider("cut", "Direction of the cut", range(0, 360, 10), 180, "{}°")
+    shifts = Slider("shift", "Move the pole left", np.linspace(0, _decade(X), 5))
+    found = {}
+    for cut, shift in product(cuts.stops, shifts.stops):
+        P, P_hat, X_hat = call(experiment, X + [shift, 0], np.radians(cut), shape=[X.shape] * 3)
+        found[cut, shift] = P, P_hat, X_hat - [shift, 0]
+    every_P, every_P_hat, every_X_hat = zip(*found.values(), strict=True)
+    limits = _around([X, *every_X_hat, np.outer(shifts.stops, [-1, 0])], 1.3)
+
+    def draw(plane: Axes, band: Axes, cut: int, shift: float) -> str:
+        (P, P_hat, X_hat), pole = found[cut, shift], np.array([-shift, 0])
+        ray = 2 * np.ptp(limits[0]) * np.array([np.cos(np.radians(cut)), np.sin(np.radians(cut))])
+        look.segments(plane, pole, pole + ray, ls="--", lw=2)
+        look.points(plane, pole, look.GREY, "P", ms=10)
+        _draw_quarters(plane, X, quarter, X_hat)
+        _draw_quarters(band, P, quarter, P_hat)
+        place = f"{shift:g} to the left of the origin" if shift else "at the origin"
         return (
-            f"To {len(sound):,} sound links we add one of {across:.1f} cm, "
-            f"between points {along:.1f} cm apart on the sheet. It saves a "
-            f"tenth or more on {changed[reach]:.0%} of all walks, and distances on the map are "
-            f"off by {experiments.distortion(Z, flat):.0%}."
+            f"With the cut at {cut}° and the pole {place}, the rebuilt points miss "
+            f"{missed(X, X_hat):.2%} of the variance. Plain PCA misses {plain_missed:.1%}."
+        )
+
+    keys = [_REBUILT_KEY, look.key("cut", look.GREY, line="--"), look.key("pole", look.GREY, "P")]
+    return Figure(
+        "PCA in polar coordinates",
+        [cuts, shifts],
+        [
+            Panel("In the plane", across, up, *limits, equal=True, legend=keys),
+            Panel(
+                "What PCA sees", "first column of P", "second column of P",
+                *_around(every_P + every_P_hat), legend=_QUARTER_KEYS,
+            ),
+        ],
+        draw,
+        presets={"Opposite cut": {"cut": 0}, "Another pole": {"shift": shifts.stops[-1]}},
+    )  # fmt: skip
+
+
+def rolled_sheet(seed: int = 0, experiment: Experiment = experiments.walks) -> Figure:
+    """Isomap on 300 points of a rolled sheet. `experiment(X, m)` returns the links and walks."""
+    X, flat = experiments.rolled_points(seed)
+    graphs = {m: experiments.graph_of(experiment, X, m) for m in range(2, 23)}
+    maps = steady({m: experiments.flatten(g.D) for m, g in graphs.items() if g.pieces == 1}, flat)
+    links = {m: np.triu(g.linked, 1) for m, g in graphs.items()}
+    pieces = {m: g.pieces for m, g in graphs.items()}
+    routes = {m: experiments.end_to_end(X, flat, graphs[m].linked) for m in maps}
+    quarter, false = experiments.quarters(flat[:, 0]), experiments.short_circuits(X, flat)
+    seen, pca_distortion = X @ _VIEW, distortion(PCA(2).fit_transform(X), flat)
+
+    def draw(roll: Axes, chart: Axes, neighbors: int) -> str:
+        if neighbors not in maps:
+            _draw_quarters(roll, seen, quarter)
+            look.segments(roll, *seen[np.argwhere(links[neighbors]).T], zorder=4)
+            look.label(chart, [0, 0], f"No map: the graph is in {pieces[neighbors]} pieces")
+            return (
+                f"With m = {neighbors}, the links (drawn on the left) leave the graph in "
+                f"{pieces[neighbors]} pieces. No walk joins two pieces, so nothing says how far "
+                "apart they are."
+            )
+        Z, jumps = maps[neighbors], np.argwhere(links[neighbors] & false)
+        for ax, places in (roll, seen), (chart, Z):
+            _draw_quarters(ax, places, quarter)
+            _draw_links(ax, places, jumps, routes[neighbors])
+        return (
+            f"With m = {neighbors}, the graph has {counted(links[neighbors].sum(), 'link')} and "
+            f"{counted(len(jumps), 'short circuit')}. Distances on the map are off by "
+            f"{distortion(Z, flat):.0%}, against {pca_distortion:.0%} on PCA's map."
         )
 
     return Figure(
-        "One false link",
-        [Slider("reach", "Far end of the link", targets, 1.2, "{:g} cm along")],
-        _panels("the added link", embeddings.values()),
+        "Isomap on a rolled sheet",
+        [Slider("neighbors", "Neighbors m", graphs, 8)],
+        [_roll_panel("short circuit"), _map_panel([flat - flat.mean(axis=0), *maps.values()])],
+        draw,
+        presets={f"m = {m}": {"neighbors": m} for m in (2, 4, 11, 12, 22)},
+    )
+
+
+def score_maps(seed: int = 0, experiment: Experiment = experiments.scores) -> Figure:
+    """The sheet's maps again. `experiment(Z, Z_before, D, strip)` returns a dict of shares."""
+    X, flat = experiments.rolled_points(seed)
+    walks = {m: experiments.walks(X, m)[1] for m in range(7, 23)}
+    maps = steady({m: experiments.flatten(D) for m, D in walks.items() if D.max() < np.inf}, flat)
+    quarter, sizes = experiments.quarters(flat[:, 0]), list(maps)[1:]
+    slider = Slider("neighbors", "Neighbors m", sizes)
+
+    def scores(rng: object, neighbors: int) -> Any:
+        given = maps[neighbors], maps[neighbors - 1], walks[neighbors], flat
+        return call(experiment, *given, shape=None)
+
+    curves = look.Curves.of(scores, slider, trials=1, traced=True)
+
+    def draw(chart: Axes, curve: Axes, neighbors: int) -> str:
+        _draw_quarters(chart, maps[neighbors], quarter)
+        curves.draw(curve, neighbors)
+        said = (f"{name} {share:.1%}" for name, (share, _) in curves.at(neighbors).items())
+        return f"The scores of the map with m = {neighbors}: {', '.join(said)}."
+
+    panel = curves.panel("Its scores", "off by", yformat="{x:.0%}", xticks=sizes[::2])
+    return Figure("Scoring Isomap's maps", [slider], [_map_panel(maps.values()), panel], draw)
+
+
+def one_false_link(seed: int = 0, experiment: Experiment = experiments.add_link) -> Figure:
+    """A sound graph, plus one link. `experiment(D, a, b, length)` returns the new walks."""
+    X, flat = experiments.rolled_points(seed)
+    sound = experiments.walks(X, 8)[0] & ~experiments.short_circuits(X, flat)
+    before = shortest_path(cdist(X, X) * sound)
+    reaches = Slider.linear_stops(0.8, experiments.LENGTH, 0.4)
+    a, found, maps = experiments.near_middle(flat, 0), {}, {}
+    for reach in reaches:
+        b, linked = experiments.near_middle(flat, reach), sound.copy()
+        linked[a, b] = linked[b, a] = True
+        D = call(experiment, before, a, b, np.linalg.norm(X[a] - X[b]), shape=before.shape)
+        changed = np.sum(0.9 * before > D) / (D.size - len(D))
+        found[reach] = b, changed, experiments.end_to_end(X, flat, linked)
+        maps[reach] = experiments.flatten(D)
+    maps, quarter = steady(maps, flat), experiments.quarters(flat[:, 0])
+
+    def draw(roll: Axes, chart: Axes, reach: float) -> str:
+        b, changed, route = found[reach]
+        for ax, places in (roll, X @ _VIEW), (chart, maps[reach]):
+            _draw_quarters(ax, places, quarter)
+            _draw_links(ax, places, np.array([[a, b]]), route)
+            look.rings(ax, places[[a, b]], zorder=6)
+        across, along = (np.linalg.norm(places[a] - places[b]) for places in (X, flat))
+        return (
+            f"The added link is {across:.1f} cm long, between points {along:.1f} cm apart on the "
+            f"sheet. It saves a tenth or more on {changed:.0%} of all walks, and distances on the "
+            f"map are off by {distortion(maps[reach], flat):.0%}."
+        )
+
+    return Figure(
+        "One more link",
+        [Slider("reach", "Far end of the link", reaches, 1.2, "{:g} cm along")],
+        [_roll_panel("the added link"), _map_panel(maps.values())],
         draw,
         presets={"One turn on": {"reach": 6.4}, "Across the core": {"reach": 2.4}},
     )
 
 
-def kernel_width(X: ArrayLike, y: ArrayLike, X_new: ArrayLike, y_new: ArrayLike) -> Figure:
-    """Kernel PCA fitted on X in the plane, and tried on X_new. y is +1 (core) or −1 (ring)."""
+def kernel_width(
+    X: ArrayLike,
+    y: ArrayLike,
+    X_new: ArrayLike,
+    y_new: ArrayLike,
+    experiment: Experiment = experiments.kernel_pca,
+    names: Sequence[str] | None = None,
+) -> Figure:
+    """Two classes in the plane, split by z₁. `experiment(X, X_new, k, r)` returns X_new's Z."""
+    X, (across, up) = _in_plane(X, names)
     (X, y), (X_new, y_new) = labelled(X, y), labelled(X_new, y_new)
-    if X.shape[1] != 2 or X_new.shape[1] != 2 or set(y) != {1, -1}:
-        raise ValueError("Give points with two columns, and both of the labels +1 and −1.")
-    reach = 1.1 * max(np.abs(X).max(), np.abs(X_new).max())
-    limits = (-reach, reach), (-reach, reach)
-    ticks = np.array([-1, 0, 1]) * float(f"{0.7 * reach:.1g}")
-    grid = look.grid(*limits, 56)
-    widths = Slider("width", "Kernel width r", Slider.log_stops(0.01, 10), 10, "{:g} cm")
-    found = experiments.thresholds(X, y, X_new, y_new, widths.stops, grid)
-    cost = look.Curves(widths, {"error": np.transpose([found[r].wrong for r in widths.stops])})
-    distances = cdist(X_new, X)
+    if X_new.shape[1] != 2 or len(X) > 5000 or not set(y_new) <= set(y):
+        raise ValueError(
+            "Give at most 5,000 rows of X, and new points with its columns and labels."
+        )
+    sign, classes = two_classes(y)
+    sign_new = np.where(y_new == y[sign == 1][0], 1, -1)
+    limits = _around([X, X_new], 1)
+    grid, widest = look.grid(*limits, 56), _decade(10 * X)
+    widths = Slider("width", "Kernel width r", Slider.log_stops(widest / 1001, widest), widest)
+    points, maps, errors = np.vstack([X, X_new, grid]), {}, {}
+    old, new, rest = np.split(np.arange(len(points)), [len(X), len(X) + len(X_new)])
+    for r in widths.stops[::-1]:  # the widest is plain PCA, whose signs the others follow
+        Z = call(experiment, X, points, 2, r, shape=points.shape)
+        maps[r] = Z / np.abs(Z[: rest[0]]).max(axis=0).clip(1e-300)
+    maps, borders, margins = steady(maps, PCA(2).fit(X).transform(points)), {}, {}
+    for r, Z in maps.items():
+        plus, minus = (Z[old[sign == side], 0].mean() for side in (1, -1))
+        borders[r] = (plus + minus) / 2
+        margins[r] = (Z[:, 0] - borders[r]) * (plus - minus)
+        errors[r] = np.mean(np.where(margins[r][new] > 0, 1, -1) != sign_new)
+    cost = look.Curves(widths, {"error": [errors[r] for r in widths.stops]}, traced=True)
 
     def draw(plane: Axes, chart: Axes, curve: Axes, width: float) -> str:
-        old, new = np.split(found[width].Z, [len(X)])
-        look.regions(plane, grid, found[width].on_grid)
-        look.classes(plane, X_new, y_new, [1, -1], ms=5)
-        look.points(chart, old, look.GREY, ".", mew=0)
-        look.classes(chart, new, y_new, [1, -1], ms=5)
-        chart.axvline(found[width].border, color=look.INK, ls=":", lw=1.5)
+        look.regions(plane, grid, margins[width][rest])
+        look.classes(plane, X_new, sign_new, [1, -1], ms=5)
+        look.points(chart, maps[width][old], look.GREY, ".", mew=0)
+        look.classes(chart, maps[width][new], sign_new, [1, -1], ms=5)
+        chart.axvline(borders[width], color=look.INK, ls=":", lw=1.5)
         (error,) = cost.draw(curve, width)
-        alike = np.median(np.sum(distances < width, axis=1))
-        return (
-            f"At a width of {width:g} cm, a typical new point has {alike:.0f} of the {len(X)} "
-            f"training points within one width of it. A threshold on z₁ gets "
-            f"{error:.0%} of the new points wrong."
-        )
+        return f"With r = {width:g}, a threshold on z₁ gets {error:.0%} of the new points wrong."
 
+    keys = [look.key("training", look.GREY, "."), look.key("threshold", line=":")]
     return Figure(
-        "Kernel PCA on a core inside a ring",
+        "Kernel PCA on two classes",
         [widths],
         [
             Panel(
-                "New points, judged by z₁", "x₁ (cm)", "x₂ (cm)", *limits, equal=True,
-                xticks=ticks, yticks=ticks,
-                legend=look.class_keys(["core", "ring"]),
+                "New points", across, up, *limits, equal=True, legend=look.class_keys(classes),
+                xticks=list(MaxNLocator(3).tick_values(*limits[0])[1:-1]),
             ),
-            Panel(
-                "After kernel PCA", "z₁ (scaled to fit)", "z₂ (scaled to fit)",
-                (-1.1, 1.1), (-1.1, 1.1), xticks=[-1, 0, 1], yticks=[-1, 0, 1],
-                legend=[look.key("training", look.GREY, "."), look.key("threshold", line=":")],
-            ),
-            cost.panel(
-                "What it costs", "error on new points", xlabel="width r (cm)", ylim=(-0.02, 0.7),
-                yformat="{x:.0%}",
-            ),
+            _scaled_panel("After the reduction", keys),
+            cost.panel("The threshold's error", "error on new points", yformat="{x:.0%}"),
         ],
         draw,
-        presets={
-            "Wide": {"width": 1},
-            "About right": {"width": 0.4},
-            "Narrow": {"width": 0.05},
-            "Very narrow": {"width": 0.01},
-        },
+        presets={f"r = {widest * n:g}": {"width": widest * n} for n in (0.1, 0.04, 0.005, 0.001)},
     )  # fmt: skip
 
 
-def digit_map(X: ArrayLike, y: ArrayLike) -> Figure:
-    """Isomap on a few hundred digits, from the sparsest graph in one piece to the complete one."""
-    X, y = labelled(X, y)
-    N = len(X)
-    digits = np.unique(y).tolist()
-    if X.shape[1] != 256 or not 20 <= N <= 1000 or len(digits) > 10:
-        raise ValueError("Give 20 to 1,000 digits, each a row of 256 pixels, and their labels.")
-    flat, embeddings = experiments.digit_maps(X)
-    sizes = Slider("neighbors", "Neighbors m", sorted(embeddings))
-    errors = [experiments.neighbor_error(embeddings[m], y) for m in sizes.stops]
-    rivals = {
+def digit_map(X: ArrayLike, y: ArrayLike, experiment: Experiment = experiments.walks) -> Figure:
+    """Isomap on digits, from the sparsest graph in one piece to the complete one."""
+    X, y = labelled(digit_rows(X, 20), y)
+    N, digits = len(X), np.unique(y).tolist()
+    if N > 1000 or len(digits) > 10:
+        raise ValueError("Give at most 1,000 digits, with at most 10 different labels.")
+    stops = [3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 125, 150, 200]
+    stops, flat = [m for m in stops if m < N - 1] + [N - 1], PCA(2).fit_transform(X)
+    graphs = ((m, experiments.graph_of(experiment, X, m)) for m in stops[::-1])
+    maps = steady({m: experiments.flatten(g.D) for m, g in graphs if g.pieces == 1}, flat)
+    if not maps:
+        raise ValueError("At every m, the graph is in several pieces. Link more points.")
+    sizes = Slider("neighbors", "Neighbors m", sorted(maps))
+    errors = {
+        "the map": [experiments.neighbor_error(maps[m], y) for m in sizes.stops],
         "PCA": experiments.neighbor_error(flat, y),
         "pixels": experiments.neighbor_error(X, y),
     }
-    styles = [(look.INK, "-"), (look.PURPLE, "--"), (look.GREY, ":")]
-    cost = look.Curves(sizes, {"Isomap": errors, **rivals}, styles=styles)
+    cost, ink = look.Curves(sizes, errors, traced=True), (X.min(), X.max())
 
     def draw(chart: Axes, gallery: Axes, curve: Axes, neighbors: int) -> str:
-        Z = embeddings[neighbors]
-        Z = 2 * (Z - Z.min(axis=0)) / np.ptp(Z, axis=0) - 1
+        Z = maps[neighbors]
+        Z = 2 * (Z - Z.min(axis=0)) / np.ptp(Z, axis=0).clip(1e-300) - 1
         look.classes(chart, Z, y, digits, ms=5)
-        look.picture(gallery, _mosaic(X, Z), (-1, 1, -1, 1))
+        look.picture(gallery, _mosaic(X, Z), (-1, 1, -1, 1), limits=ink)
         error, pca_error, pixel_error = cost.draw(curve, neighbors)
         return (
-            f"With {neighbors} neighbors, {error:.1%} of the digits lie next to a "
-            f"different digit on Isomap's map. On PCA's map {pca_error:.1%} do, and in all 256 "
-            f"pixels {pixel_error:.1%}."
+            f"With m = {neighbors}, {error:.1%} of the digits lie next to a different digit on "
+            f"this map. On PCA's map {pca_error:.1%} do, and in all 256 pixels {pixel_error:.1%}."
         )
 
     return Figure(
         "Isomap on handwritten digits",
         [sizes],
         [
-            Panel(
-                "Isomap's map", "z₁ (scaled to fit)", "z₂ (scaled to fit)", (-1.1, 1.1),
-                (-1.1, 1.1), xticks=[-1, 0, 1], yticks=[-1, 0, 1], legend=look.class_keys(digits),
-            ),
+            _scaled_panel("The map", look.class_keys(digits)),
             Panel("Who lives where", xlim=(-1, 1), ylim=(-1, 1), equal=True, bare=True),
-            cost.panel(
-                "Nearest neighbor's error", "leave-one-out error", xlabel="neighbors m",
-                xticks=[m for m in (3, 10, 30, 100, 300) if sizes.stops[0] <= m <= N],
-                ylim=(0, 1.2 * max(errors) + 0.02), yformat="{x:.0%}",
-            ),
+            cost.panel("Nearest neighbor's error", "leave-one-out error", yformat="{x:.0%}"),
         ],
         draw,
-        presets={"Every link": {"neighbors": N - 1}},
-    )  # fmt: skip
+        presets={"Every link": {"neighbors": sizes.stops[-1]}},
+    )
 
 
 def your_isomap(coordinates: Callable[[Array, int], Any]) -> Figure:
     """Isomap on a spiral of two turns, with `coordinates(D, k)` as its last step."""
-    X, truth, walks = experiments.two_turns(range(2, 13))
-    quarter, order = experiments.quarters(truth), experiments.by_distance(X)
+    X, truth = experiments.two_turns()
+    graphs = {m: experiments.walks(X, m) for m in range(2, 13)}
+    quarter, false = experiments.quarters(truth[:, 0]), experiments.short_circuits(X, truth)
     # The student's map borrows its sign from ours, so that it does not flip during a drag.
-    ours = {m: experiments.flatten(D, 1) for m, D in walks.items()}
-    ours = experiments.steady(ours, truth[:, None])
+    ours = steady({m: experiments.flatten(D, 1) for m, (_, D) in graphs.items()}, truth)
 
     def draw(plane: Axes, line: Axes, neighbors: int) -> str:
-        pairs = experiments.links(order, neighbors)
-        jumps = experiments.short_circuits(X, truth[:, None], pairs)
-        look.segments(plane, *X[pairs[~jumps].T])
-        look.segments(plane, *X[pairs[jumps].T], color=look.ORANGE, lw=2)
+        linked, D = graphs[neighbors]
+        sound, jumps = (np.argwhere(np.triu(linked & which, 1)) for which in (~false, false))
+        look.segments(plane, *X[sound.T])
+        look.segments(plane, *X[jumps.T], color=look.ORANGE, lw=2)
         _draw_quarters(plane, X, quarter)
-        z = call(coordinates, walks[neighbors], 1, shape=(len(X), 1))
-        z = (z * experiments.signs_like(z, ours[neighbors]))[:, 0]
-        _draw_quarters(line, np.column_stack([truth, z]), quarter)
+        (z,) = steady({0: call(coordinates, D, 1, shape=truth.shape)}, ours[neighbors]).values()
+        _draw_quarters(line, np.hstack([truth, z]), quarter)
         return (
-            f"With {neighbors} neighbors, the graph has {counted(jumps.sum(), 'short circuit')}."
-            f" Your z₁ is {np.abs(z - truth).mean():.1f} cm from the true position on average."
+            f"With m = {neighbors}, the graph has {counted(len(jumps), 'short circuit')}. "
+            f"Your z₁ is {np.abs(z - truth).mean():.1f} cm from the true position on average."
         )
 
+    keys = [look.key("link", look.GREY, line="-"), look.key("short circuit", look.ORANGE, line="-")]
     return Figure(
         "Your Isomap on a spiral",
-        [Slider("neighbors", "Neighbors m", walks, 4)],
+        [Slider("neighbors", "Neighbors m", graphs, 4)],
         [
-            Panel(
-                "The graph", "x₁ (cm)", "x₂ (cm)", (-6.5, 5.5), (-4.2, 5.2), equal=True,
-                legend=[
-                    look.key("link", look.GREY, line="-"),
-                    look.key("short circuit", look.ORANGE, line="-"),
-                ],
-            ),
+            Panel("The graph", "x₁ (cm)", "x₂ (cm)", *_around([X], 1.3), equal=True, legend=keys),
             Panel(
                 "After your function", "true position from the middle (cm)", "your z₁ (cm)",
                 (-21, 21), (-21, 21), legend=_QUARTER_KEYS,
@@ -350,18 +348,40 @@ def your_isomap(coordinates: Callable[[Array, int], Any]) -> Figure:
             ),
         ],
         draw,
-        presets={"Just sound": {"neighbors": 5}, "Broken": {"neighbors": 6}},
+        presets={f"m = {m}": {"neighbors": m} for m in (5, 6)},
     )  # fmt: skip
 
 
-def _draw_quarters(ax: Axes, X: Array, quarter: Array, size: float = 5.5) -> None:
-    look.classes(ax, X, quarter, range(4), ms=size)
+def _in_plane(X: ArrayLike, names: Sequence[str] | None) -> tuple[Array, list[str]]:
+    points = as_matrix(X).copy()
+    if points.shape[1] != 2 or len(np.unique(points, axis=0)) < 3:
+        raise ValueError(f"X has shape {points.shape}. Give two columns, and 3 different rows.")
+    return points, column_names(X, names)
+
+
+def _decade(X: Array) -> float:
+    """The power of ten that suits the spread of X: 1 for a spread from 0.5 to 5."""
+    return float(f"1e{np.floor(np.log10(2 * np.sqrt(X.var(axis=0).sum()))):.0f}")
+
+
+def _around(clouds: Iterable[Array], aspect: float | None = None) -> tuple[Any, Any]:
+    """Limits that hold all of the points. With an `aspect`, x spans that many times y's range."""
+    points = np.vstack(list(clouds))
+    middle, half = (points.min(axis=0) + points.max(axis=0)) / 2, 0.54 * np.ptp(points, axis=0)
+    half = max(half[0] / aspect, half[1]) * np.array([aspect, 1]) if aspect else half + (half == 0)
+    xlim, ylim = zip(middle - half, middle + half, strict=True)
+    return xlim, ylim
+
+
+def _draw_quarters(ax: Axes, X: Array, quarter: Array, rebuilt: Array | None = None) -> None:
+    look.classes(ax, X, quarter, range(4), ms=5.5)
+    if rebuilt is not None:
+        look.points(ax, rebuilt, look.INK, ms=2.5, mew=0, zorder=4)
 
 
 def _draw_links(ax: Axes, places: Array, jumps: Array, walk: list[int]) -> None:
-    look.segments(
-        ax, *places[jumps.T], color=look.ORANGE, lw=4 if len(jumps) < 9 else 1.5, zorder=4
-    )
+    width = 4 if len(jumps) < 9 else 1.5
+    look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
     ax.plot(*places[walk].T, color=look.INK, lw=1.8, zorder=5)
 
 
@@ -378,19 +398,22 @@ def _draw_paper(ax: Axes) -> None:
     ax.plot(*front.T, color=look.GREY, lw=1.5)
 
 
-def _panels(link: str, embeddings: Iterable[Array]) -> list[Panel]:
-    wide, tall = np.maximum(1.04 * np.abs(np.vstack(list(embeddings))).max(axis=0), [5.2, 3.4])
-    return [
-        Panel(
-            "The rolled sheet, in three dimensions", xlim=(-1.4, 2.5), ylim=(-1.35, 2.05),
-            equal=True, bare=True, backdrop=_draw_paper,
-            legend=[_WALK_KEY, look.key(link, look.ORANGE, line="-", lw=4)],
-        ),
-        Panel(
-            "Isomap's map", "z₁ (cm)", "z₂ (cm)", (-wide, wide), (-tall, tall), equal=True,
-            legend=_QUARTER_KEYS,
-        ),
-    ]  # fmt: skip
+def _roll_panel(link: str) -> Panel:
+    keys = [look.key("shortest walk, end to end", line="-"), look.key(link, look.ORANGE, line="-")]
+    return Panel(
+        "The rolled sheet, in three dimensions", xlim=(-1.4, 2.5), ylim=(-1.35, 2.05),
+        equal=True, bare=True, backdrop=_draw_paper, legend=keys,
+    )  # fmt: skip
+
+
+def _map_panel(maps: Iterable[Array]) -> Panel:
+    limits = _around(maps, 1.5)
+    return Panel("The map", "z₁ (cm)", "z₂ (cm)", *limits, equal=True, legend=_QUARTER_KEYS)
+
+
+def _scaled_panel(title: str, keys: Sequence[Any]) -> Panel:
+    labels, limits, ticks = ("z₁ (scaled to fit)", "z₂ (scaled to fit)"), (-1.1, 1.1), [-1, 0, 1]
+    return Panel(title, *labels, limits, limits, xticks=ticks, yticks=ticks, legend=keys)
 
 
 def _mosaic(X: Array, Z: Array, side: int = 10) -> Array:
