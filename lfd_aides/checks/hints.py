@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["fit_odd", "monotonicity_error"]
 
@@ -44,6 +45,7 @@ def monotonicity_error(rng: Generator, function: Any) -> str:
             raise Mistake("not_squared", "That is the mean fall. Square each fall first.")
         if close(error, falling / M) or close(error, falling):
             raise Mistake("count", "You count the falls. E_hint also minds how large they are.")
+        refuse_near_miss(error, falls @ falls / M)
         raise Mistake("wrong", "Go pair by pair: the fall, or 0 for a rise; its square; the mean.")
     return "It charges for each fall by its square, and for no rise."
 
@@ -76,6 +78,8 @@ def fit_odd(rng: Generator, function: Any) -> str:
             raise Mistake("strength", "The hint is right, but its strength is not `lam`.")
         if close(Z.T @ y - Z.T @ Z @ w / N, lam * odd):
             raise Mistake("too_large", "Your weights are N times too large. Look at Zᵀy.")
+        D = V + V_mirror
+        refuse_near_miss(w, np.linalg.solve(Z.T @ Z / N + lam * D.T @ D / M, Z.T @ y / N))
         raise Mistake(
             "wrong", "The gradient of E_in + λ·E_hint is not zero at your w. What is a row of D?"
         )

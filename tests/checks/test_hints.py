@@ -38,6 +38,7 @@ class TestHints(CheckContract):
                 "sum": of_falls(lambda d: np.sum(d[d > 0] ** 2)),
                 "not_squared": of_falls(lambda d: np.maximum(d, 0).mean()),
                 "count": of_falls(lambda d: np.mean(d > 0)),
+                "nearly_right": of_falls(lambda d: 1.001 * np.mean(np.maximum(d, 0) ** 2)),
                 "wrong": of_falls(lambda d: d.max() ** 2),
             },
         ),
@@ -57,6 +58,9 @@ class TestHints(CheckContract):
                     fitted(np.add, lambda lam, N, M: lam**2),
                 ],
                 "too_large": lambda Z, *rest: len(Z) * by_inverse(Z, *rest),
+                "nearly_right": lambda Z, y, V, mirror, lam: mathematics.fit_invariant(
+                    Z, y, V + mirror, lam, decay=1e-3
+                ),
                 "wrong": fitted(lambda V, mirror: V),
             },
         ),

@@ -1,10 +1,10 @@
-"""Lesson 07: each claim in the prose, and each figure's numbers against an independent fit."""
+"""Lesson 07: each claim in the prose, the figures against independent fits, and other data."""
 
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from matplotlib.lines import Line2D
 from numpy.polynomial import Legendre
 from pytest import approx
 from scipy import ndimage
@@ -12,13 +12,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier
 
-from lfd_aides import NearestNeighbor, hints
 from lfd_aides.explore import hints as explore
 from lfd_aides.explore.hints import experiments
-from tests.support.notebooks import Lesson, canvas, lesson, with_lesson
+from lfd_aides.explore.hints.experiments import LINE, f
+from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("07")
-LINE = np.linspace(-1, 1, 201)
 
 
 @pytest.fixture(scope="module")
@@ -26,14 +25,14 @@ def page():
     return lesson("07")
 
 
-def errors(page, figure, **values):
+def errors(figure, **values):
     """The numbers with three or more decimals, less λ."""
-    sentence = re.sub(r"λ = [\d.]+", "", page.says(figure, **values))
-    return [float(n) for n in re.findall(r"\d+\.\d{3,}", sentence)]
+    sentence = re.sub(r"λ = [\d.]+", "", says(figure, **values))
+    return [float(n.replace(",", "")) for n in re.findall(r"[\d,]+\.\d{3,}", sentence)]
 
 
-def printed(page, pattern):
-    return [float(n) for n in re.findall(pattern, page.printed)]
+def data(page, *names):
+    return [page.namespace[name] for name in names]
 
 
 def turned(X, degrees):
@@ -41,118 +40,125 @@ def turned(X, degrees):
     return ndimage.rotate(X.reshape(-1, 16, 16), degrees, (1, 2), **options).reshape(-1, 256)
 
 
-def test_the_hint_raises_e_in_and_is_worth_over_twice_the_data(page):
-    stops = page.figures["symmetry"].controls[0].stops
-    E_in, E_hint, _, median, _ = np.transpose([errors(page, "symmetry", lam=lam) for lam in stops])
+def assert_inside(figure, panels, **values):
+    with canvas(figure).drawn(figure.state(values)):
+        for ax in (canvas(figure).axes[n] for n in panels):
+            heights = np.concatenate([line.get_ydata() for line in ax.lines])
+            assert ax.get_ylim()[0] <= np.nanmin(heights) <= np.nanmax(heights) <= ax.get_ylim()[1]
+
+
+def test_the_hint_raises_e_in_and_is_worth_twice_the_data(page):
+    figure = page.figures["symmetry"]
+    readings = [errors(figure, lam=lam) for lam in figure.controls[0].stops]
+    E_in, E_hint, _, median, _ = np.transpose(readings)
     assert np.all(np.diff(E_in) >= 0) and np.all(np.diff(E_hint) <= 0) and E_in[-1] > E_in[0]
     assert median[0] > 1 and median[-1] == approx(0.02, abs=0.005)
-    assert errors(page, "symmetry", N=30)[3] > median[-1] > errors(page, "symmetry", N=40)[3]
-    weights = re.search(r"λ = 100:(.*)", page.printed)[1].split()
-    assert weights[1::2] == ["0.00"] * 4
+    assert errors(figure, N=30)[3] > median[-1] > errors(figure, N=40)[3]
 
 
-def test_the_curve_figures_agree_with_plain_polynomial_fits(page):
-    def error(x, y, tilt):
-        f = np.cos(1.5 * np.pi * LINE) + tilt * LINE
-        return np.mean((Legendre.fit(x, y, 8)(LINE) - f) ** 2)
-
-    x, y = page.namespace["x"][:15], page.namespace["y"][:15]
-    assert errors(page, "symmetry")[2] == approx(error(x, y, 0), abs=0.001)
-    trials = experiments.Trials(20)
-    sets = list(zip(trials.x, trials.y @ [1, 0.3], strict=True))
-    copies = np.median([error(np.r_[x, -x], np.r_[y, y], 0.3) for x, y in sets])
-    plain = np.median([error(x, y, 0.3) for x, y in sets])
-    hint, *_, said_copies, said_plain = errors(page, "hint_and_rivals", lam=100, tilt=0.3, N=20)
-    assert [hint, said_copies, said_plain] == approx([copies, copies, plain], abs=0.001)
+def test_mirrored_copies_are_a_hard_hint_and_agree_with_plain_polynomial_fits(page):
+    w_copies, w_hard = data(page, "w_copies", "w_hard")
+    assert w_copies == approx(w_hard, abs=1e-4) and w_hard[1::2] == approx(0, abs=1e-4)
+    fits = (Legendre.fit(np.r_[x, -x], np.r_[y, y], 8) for x, y in experiments.data_sets(40, f))
+    E = [np.mean((g(LINE) - f(LINE)) ** 2) for g in fits]
+    said = errors(page.figures["hint_and_rivals"], lam=100, N=40)[:3]
+    assert said == approx([np.median(E), np.quantile(E, 0.9), np.mean(E)], abs=0.001)
 
 
-def test_copies_hold_a_hint_error_and_mirrored_ones_are_a_hard_constraint(page):
-    h, moved, y = np.random.default_rng(0).normal(size=(3, 50))
-    both = ((h - y) ** 2 + (moved - y) ** 2) / 2
-    assert both == approx(((h + moved) / 2 - y) ** 2 + (h - moved) ** 2 / 4)
-    assert np.allclose(page.namespace["w_copies"], page.namespace["w_hard"])
+def test_the_hint_beats_weight_decay_only_in_the_median_and_both_beat_either(page):
+    figure = page.figures["hint_and_rivals"]
+    hint, decay = errors(figure, lam=100)[:3], errors(figure, lam=0.01)[3:]
+    assert all(" | ".join(f"{n:.3f}" for n in row) in page.text for row in (hint, decay))
+    best = np.min([errors(figure, lam=lam) for lam in figure.controls[0].stops], axis=0)
+    assert best[0] < 0.6 * best[3] and best[1] > 3 * best[4] and best[2] > 10 * best[5]
+    both = errors(page.answer_to("**Change the experiment.**")[0], lam=100)[6:]
+    assert both == approx([0.02, 0.05, 0.03], abs=0.006) and np.all(both < np.minimum(hint, decay))
 
 
-def test_weight_decay_gets_most_of_the_way_and_a_tilt_sets_a_floor(page):
-    hint, decay, best_hint, best_decay, _, plain = errors(page, "hint_and_rivals", lam=100)
-    assert [hint, best_hint, best_decay] == approx([0.02, 0.02, 0.04], abs=0.005)
-    assert decay == approx(np.mean(np.cos(1.5 * np.pi * LINE) ** 2), abs=0.01) and plain > 1
-    few, many = (errors(page, "hint_and_rivals", lam=100, tilt=0.5, N=N) for N in (15, 40))
-    assert few[0] < few[-1] and many[0] > 3 * many[-1]
-    assert min(few[0], many[0]) > 0.5**2 / 3 == approx(0.083, abs=0.0005)
+def test_on_new_data_sets_the_sorted_errors_cross_near_the_80th_percentile(page):
+    hint, decay = map(np.array, page.namespace["E_out"].values())
+    assert np.mean(hint < decay) == approx(0.7, abs=0.05) and hint.max() > 100 * decay.max()
+    assert np.mean(np.sort(hint) < np.sort(decay)) == approx(0.8, abs=0.05)
 
 
-def assert_turns_help_and_then_hurt(page):
-    error, _, swapped = np.transpose(
-        [page.percents("turned_copies", angle=angle) for angle in (0, 10, 30, 60, 90, 170, 180)]
-    )
-    assert error[0] == approx(15, abs=2) and error[0] - error[1] == approx(3, abs=1.5)
+def test_a_tilt_sets_a_floor(page):
+    figure = page.figures["hint_and_rivals"]
+    few, many = ([errors(figure, lam=lam, tilt=0.5, N=N)[0] for lam in (0, 100)] for N in (15, 40))
+    assert few[1] < few[0] and many[1] > 3 * many[0] and min(few[1], many[1]) > 0.25 / 3
+
+
+def assert_turns_help_and_then_hurt(figure):
+    angles = 0, 10, 30, 60, 90, 170, 180
+    error, _, swapped = np.transpose([percents(figure, angle=angle) for angle in angles])
+    assert error[0] == approx(15, abs=2) and error[0] - error[1] == approx(2.75, abs=1.25)
     assert error[2] == approx(error[0], abs=2) and error[3] > error[0] + 2
     assert swapped[4] < 2 and swapped[5] > 20 and swapped[6] < swapped[5]
+    assert_inside(figure, [1], angle=180, N=100)
 
 
-def assert_true_hints_help_in_moderation(page):
-    hinted, plain, decayed = page.percents("virtual_digits", lam=1)
-    assert plain - hinted > 3 and plain - decayed > 0.4 * (plain - hinted)
-    assert page.percents("virtual_digits", lam=1, hint="shift 1 pixel")[0] < plain - 3
-    assert page.percents("virtual_digits", lam=100, hint="shift 1 pixel")[0] > plain + 5
-    assert page.percents("virtual_digits", lam=1, hint="half turn")[0] > plain + 5
+def assert_true_hints_help_in_moderation(figure):
+    (plain, decayed), hinted = percents(figure), percents(figure, lam=1)[0]
+    assert plain - hinted == approx(4.5, abs=1.5) and 0.4 < (plain - decayed) / (plain - hinted) < 1
+    assert percents(figure, lam=100)[0] > plain
+    assert percents(figure, lam=1, hint="shift 1 pixel")[0] < decayed
+    assert percents(figure, lam=1, hint="half turn")[0] > plain + 5
+    assert_inside(figure, [0, 1], lam=100, hint="half turn", N=50)
 
 
-def assert_the_policy_is_kept_at_no_cost(page):
-    assert page.percents("credit_policy")[1] == approx(33, abs=10)
-    _, punished, by_decay = page.percents("credit_policy", lam=10_000)
-    assert punished < 0.5 and by_decay > 8
-    hinted, decayed = errors(page, "credit_policy", lam=10_000)
-    assert hinted > errors(page, "credit_policy")[0] + 0.01 and decayed == approx(hinted, abs=0.02)
+def assert_the_policy_is_kept_but_income_alone_ranks_better(figure):
+    assert percents(figure)[1] == approx(30, abs=6)
+    _, hurt, by_decay, by_income = percents(figure, lam=10_000)
+    assert hurt < 0.5 and by_decay > 8 and by_income == 0
+    hinted, decayed, income = errors(figure, lam=10_000)
+    assert errors(figure)[0] + 0.01 < hinted < income and decayed > hinted - 0.005
+    assert errors(figure, lam=10_000, N=400)[0] == approx(income, abs=0.006)
+    assert_inside(figure, [0, 1], lam=10_000)
 
 
-@pytest.mark.parametrize(
-    ("name", "data", "claims"),
-    [
-        ("turned_copies", ("digits", "labels"), assert_turns_help_and_then_hurt),
-        ("virtual_digits", ("digits", "labels"), assert_true_hints_help_in_moderation),
-        ("credit_policy", ("applicants", "outcome"), assert_the_policy_is_kept_at_no_cost),
-    ],
-)
-def test_the_claims_hold_as_shown_and_on_reshuffled_data(page, name, data, claims):
-    claims(page)
-    X, y = (page.namespace[variable] for variable in data)
+CLAIMS = [
+    ("turned_copies", ("digits", "labels"), assert_turns_help_and_then_hurt),
+    ("virtual_digits", ("digits", "labels"), assert_true_hints_help_in_moderation),
+    (
+        "credit_policy",
+        ("applicants", "outcome"),
+        assert_the_policy_is_kept_but_income_alone_ranks_better,
+    ),
+]
+
+
+def test_the_claims_hold_as_shown(page):
+    for name, _, claims in CLAIMS:
+        claims(page.figures[name])
+    figure = page.figures["credit_policy"]
+    assert all(f"{auc:.3f}" in page.text for auc in errors(figure) + errors(figure, lam=10_000))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "variables", "claims"), CLAIMS)
+def test_the_claims_hold_on_reshuffled_data(page, name, variables, claims):
+    X, y = data(page, *variables)
     order = np.random.default_rng(20).permutation(len(X))
-    claims(Lesson(figures={name: getattr(explore, name)(X[order], y[order])}))
+    claims(getattr(explore, name)(X[order], y[order]))
 
 
-def test_turned_copies_agrees_with_scikit_learn(page):
-    X, y = page.namespace["digits"], page.namespace["labels"]
-    scores = []
-    for start in 0, 1500:
-        past, new = slice(start, start + 200), slice(start + 500, start + 1500)
-        copies = np.vstack([turned(X[past], angle) for angle in (0, 45, -45)])
-        scores.append(
-            KNeighborsClassifier(1).fit(copies, np.tile(y[past], 3)).score(X[new], y[new])
-        )
-    said = page.percents("turned_copies", angle=45, N=200)[0]
-    assert said == approx(100 - 100 * np.mean(scores), abs=0.11)
-
-
-def test_virtual_digits_agrees_with_the_closed_form(page):
-    X, y = page.namespace["digits"][:3000], page.namespace["labels"]
-    Z, left, right = (
-        rbf_kernel(rows, X[:300], 0.01) for rows in (X, turned(X[:1000], 10), turned(X[:1000], -10))
-    )
-    D = np.vstack([Z[:1000] - left, Z[:1000] - right])
-    penalty, wrong = 4 * D.T @ D / 2000 + 1e-4 * np.eye(300), []
-    for rows in np.arange(2000, 3000).reshape(5, 200)[:, :50]:
-        W = np.linalg.solve(Z[rows].T @ Z[rows] + 50 * penalty, Z[rows].T @ np.eye(10)[y[rows]])
-        wrong.append((Z[1000:2000] @ W).argmax(axis=1) != y[1000:2000])
-    assert page.percents("virtual_digits", lam=4, N=50)[0] == approx(100 * np.mean(wrong), abs=0.06)
+def test_the_digit_experiments_agree_with_scikit_learn(page):
+    X, y = data(page, "digits", "labels")
+    past, labels, V, new = X[:100], y[:100], X[100:500], X[500:700]
+    copies = np.vstack([turned(past, angle) for angle in (0, 45, -45)])
+    guesses = KNeighborsClassifier(1).fit(copies, np.tile(labels, 3)).predict(new)
+    assert np.array_equal(experiments.read_with_copies(past, labels, new, 45)[1], guesses)
+    Z, A, B, T = (rbf_kernel(rows, V[:300], 0.01) for rows in (past, V, turned(V, 10), new))
+    rows = np.vstack([Z / 10, (A - B) / 10, np.eye(300) / 100])
+    W = np.linalg.lstsq(rows, np.vstack([np.eye(10)[labels] / 10, np.zeros((700, 10))]), None)[0]
+    scores = experiments.digit_scores(past, labels, V, turned(V, 10), new, [4])["hint"][0]
+    assert scores == approx(T @ W, abs=1e-6)
 
 
 def test_a_hard_hint_shrinks_the_cloud_onto_the_diagonal(page):
     figure, clouds = page.figures["virtual_digits"], []
     for lam in 0, 100:
-        with canvas(figure).drawn(figure.state({"lam": lam, "hint": "shift 1 pixel"})):
-            clouds.append(canvas(figure).axes[1].lines[-1].get_xydata())
+        with canvas(figure).drawn(figure.state({"lam": lam})):
+            clouds.append(canvas(figure).axes[0].lines[-1].get_xydata())
     assert np.diff(clouds[1]).std() < np.diff(clouds[0]).std() / 5
     assert clouds[1].std() < clouds[0].std() / 2
 
@@ -163,63 +169,63 @@ def test_auc_agrees_with_scikit_learn_even_with_ties():
     assert experiments.auc(score, y) == approx(roc_auc_score(y, score))
 
 
-def test_the_printed_experiments(page):
-    plain, hinted = printed(page, r"([\d.]+)% misread")
-    assert hinted < plain - 3
-    early, inside = printed(page, r"copies (?:first|inside each fold) ([\d.]+)%")
-    none, blur, turns, shifts = printed(page, r"(?:none|only|turns|shifts) +([\d.]+)%")
+def test_copying_first_leaks_and_blur_gives_part_of_the_gain(page):
+    early, inside, none, one, two, turns = map(float, re.findall(r"([\d.]+)%", page.printed))
     assert early < turns / 2 and inside == approx(turns, abs=2.5)
-    assert none > blur > turns == approx(shifts, abs=1.5)
-    free, hard = printed(page, r"worst fall ([\d.]+)")
-    assert free > 0.05 and hard == 0 and min(printed(page, r"climb ([\d.]+)")) > 0.9
-    assert page.percents("credit_policy")[2] == approx(15, abs=1)
-
-
-def test_blur_alone_gives_part_of_the_gain_on_other_digits_too(page):
-    X, y, kinds = (page.namespace[name] for name in ("digits", "labels", "kinds"))
-    for start in 1500, 3000:
-        past, new = slice(start, start + 500), slice(start + 500, start + 2000)
-        none, blur, turns = (
-            hints.LabelledCopies(NearestNeighbor(), kinds[kind])
-            .fit(X[past], y[past])
-            .score(X[new], y[new])
-            for kind in ("none", "blur only", "turns")
-        )
-        assert none < blur < turns
+    assert (none - np.array([one, two])) / (none - turns) == approx([0.25, 0.5], abs=0.08)
+    X, moves = page.namespace["digits"][:500], page.namespace["kinds"]
+    sharp = {k: np.mean(np.diff(m[0](X).reshape(-1, 16)) ** 2) for k, m in moves.items() if m}
+    assert sharp["blur of one turn"] == approx(sharp["turns of 10°"], rel=0.1)
 
 
 def test_the_odd_hint_carries_the_fit_to_where_there_are_no_data(page):
-    solved = Lesson(figures={"odd": explore.your_odd_fit(page.namespace["fit_odd"])})
-    right, left = errors(solved, "odd", lam=1)
-    assert left == approx(right, abs=0.001) and left < 0.01 < errors(solved, "odd")[1]
-    assert "waiting" in Lesson(figures={"odd": explore.your_odd_fit(None)}).says("odd")
+    figure = explore.your_odd_fit(page.namespace["fit_odd"])
+    right, left = errors(figure, lam=1)
+    assert left == approx(right, abs=0.001) and left < 0.01 < errors(figure)[1]
+    assert "waiting" in says(explore.your_odd_fit(None))
 
 
-@pytest.mark.parametrize(
-    ("name", "panels"),
-    [
-        ("symmetry", [1]),
-        ("hint_and_rivals", [2]),
-        ("turned_copies", [1]),
-        ("virtual_digits", [1, 2]),
-        ("credit_policy", [0, 1, 2]),
-    ],
-)
-def test_no_measurement_leaves_its_panel(page, name, panels):
-    figure = page.figures[name]
-    for rest in np.ndindex(*(len(control.stops) for control in figure.controls[1:])):
-        with canvas(figure).drawn((0, *rest)) as (_, artists):
-            for ax in (canvas(figure).axes[n] for n in panels):
-                lines = [a for a in artists if isinstance(a, Line2D) and a.axes is ax]
-                heights = np.concatenate([line.get_ydata() for line in lines])
-                heights = heights[~np.isnan(heights)]  # the gaps between segments
-                assert ax.get_ylim()[0] <= heights.min() and heights.max() <= ax.get_ylim()[1], rest
+@pytest.mark.parametrize("make", [explore.symmetry, explore.hint_and_rivals])
+def test_another_curve_is_drawn_against_its_own_target(page, make):
+    x, y = (values[:15] for values in data(page, "x", "y"))
+    figure = make(x, y + 9 * f(x) + 50, target=lambda x: 10 * f(x) + 50)
+    assert_inside(figure, [1], lam=100)
+    assert figure.panels[0].ylim[0] < 39 and figure.panels[0].ylim[1] > 61
+    with pytest.raises(ValueError, match="Pass your own curve"):
+        make(x, y + 50)
+    with pytest.raises(ValueError, match="between −1 and 1"):
+        make(np.arange(20), np.arange(20))
 
 
-def test_the_wrong_data_get_their_cause():
-    for figure in explore.symmetry, explore.hint_and_rivals:
-        with pytest.raises(ValueError, match="between −1 and 1"):
-            figure(np.arange(20), np.arange(20))
-    for figure in explore.turned_copies, explore.virtual_digits, explore.credit_policy:
+def test_credit_takes_other_units_names_labels_and_rows(page):
+    X, y = (values[:400] for values in data(page, "applicants", "outcome"))
+    frame = pd.DataFrame(X * [12, 1000], columns=["months", "pay"])
+    figure = explore.credit_policy(frame, np.where(y > 0, "good", "bad"))
+    assert errors(figure, lam=10) == errors(explore.credit_policy(X, y), lam=10)
+    assert "pay alone" in says(figure) and figure.panels[0].xlabel == "pay"
+    assert_inside(figure, [0, 1])
+    with pytest.raises(ValueError, match="two positive columns"):
+        explore.credit_policy(X - 100, y)
+
+
+def test_digits_take_other_pixels_labels_and_rows(page):
+    X, y = (values[:1500] for values in data(page, "digits", "labels"))
+    X, y = 127.5 * (1 - X[np.argsort(y)]), np.sort(y).astype(str)
+    for make in explore.turned_copies, explore.virtual_digits:
+        assert percents(make(X, y))[0] < 30
         with pytest.raises(ValueError, match="Give at least"):
-            figure(np.ones((9, 2)), np.ones(9))
+            make(X[:400], y[:400])
+        with pytest.raises(ValueError, match="from 0 to 9"):
+            make(X, y == "1")
+
+
+def test_an_edited_experiment_changes_the_figure_and_a_broken_one_gets_its_cause(page):
+    x, y, digits, labels = data(page, "x", "y", "digits", "labels")
+    level = explore.symmetry(x[:15], y[:15], lambda x, y, lams: [[y.mean()] for _ in lams])
+    assert errors(level)[0] == approx(y[:15].var(), abs=1e-5)
+    with pytest.raises(ValueError, match="for each λ"):
+        explore.symmetry(x, y, lambda x, y, lams: np.zeros(9))
+    with pytest.raises(ValueError, match="NaN"):
+        explore.symmetry(x, y, lambda x, y, lams: np.full((len(lams), 9), np.nan))
+    with pytest.raises(ValueError, match="a list of copies"):
+        explore.turned_copies(digits, labels, lambda X, y, X_new, angle: y)

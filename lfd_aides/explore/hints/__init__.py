@@ -1,5 +1,7 @@
 """Figures for lesson 07: three hints, their rivals, and what a false one costs."""
 
+from pathlib import Path
+
 from lfd_aides.explore.hints.drawing import (
     credit_policy,
     hint_and_rivals,
@@ -8,8 +10,12 @@ from lfd_aides.explore.hints.drawing import (
     virtual_digits,
     your_odd_fit,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "credit_policy",
     "hint_and_rivals",
     "symmetry",
