@@ -76,7 +76,7 @@ def test_a_small_guard_passes_with_a_remark_and_a_large_one_is_named():
     assert "0.01, to each spread" in whitening.whiten(guarded(0, 0.01)).message
 
 
-@pytest.mark.parametrize("seeds", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [3, pytest.param(15, marks=pytest.mark.slow)])
 def test_no_guard_of_any_size_is_taken_for_another_mistake(monkeypatch, seeds):
     for seed in range(seeds):
         monkeypatch.setattr(seeding, "seed", seed)

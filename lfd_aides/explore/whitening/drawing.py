@@ -92,7 +92,7 @@ def three_steps(
             look.label(ax, [-0.17, 1.5 - n], name, fontsize="large")
 
     plane = Panel(
-        "The inputs after Φ", "z₁", "z₂", (-1.55 * reach, 1.55 * reach), (-reach, reach),
+        "The inputs after Φ", "z₁", "z₂", (-reach, reach) if own else (-6, 6), (-reach, reach),
         equal=True, readout=bool(own), backdrop=_origin,
         legend=[*_CLOUD_KEYS, look.key("mean", marker="P")],
     )  # fmt: skip
