@@ -55,7 +55,12 @@ def test_jupyterlab_as_the_lab_command_opens_it(page, tmp_path):
         browser.open_notebook(page, address(f"lab/tree/{NOTEBOOK.name}"))
         page.locator(".jp-RenderedImage img").first.wait_for(state="attached")  # the stored one
         figures = browser.run_all(page)
+        question = page.locator(".lfd-question").first
+        question.get_by_role("button", name="A", exact=True).click()
+        question.get_by_text("Your guess is A.").wait_for()
+        assert not question.get_by_text("The answer is B.").count()
         flip_the_verdict(page, figures.first)
+        question.get_by_text("The answer is B.").wait_for()
 
         browser.drag(page, browser.handles(figures.first).first, 0)
         blank, frames = browser.blank_frames(page, figures.first)

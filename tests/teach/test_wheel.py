@@ -50,7 +50,8 @@ def secrets(name):
 @pytest.mark.parametrize("name", HOMEWORKS)
 def test_no_answer_is_in_the_wheel_or_the_released_copy(dist, tmp_path, name):
     course = new_course(tmp_path, name)
-    installed = [p for p in (dist / "installed").rglob("*") if p.suffix in (".py", ".ipynb", ".md")]
+    texts = ".py", ".ipynb", ".md", ".toml"
+    installed = [p for p in (dist / "installed").rglob("*") if p.suffix in texts]
     hidden = list(secrets(name))
     assert len(hidden) >= 9 and all(
         s in text_of(course / f"source/{name}/{name}.ipynb") for s in hidden
@@ -70,14 +71,15 @@ def test_the_source_archive_holds_no_masters_or_tests(dist):
     assert folders == {"lfd_aides", "lfd_teach", "notebooks"}
 
 
-def test_the_wheel_brings_its_notebooks_and_data(dist):
+def test_the_wheel_brings_its_notebooks_data_and_questions(dist):
     code = """import pathlib, lfd_teach.lab, lfd_aides.datasets
+from lfd_aides.explore.scaling import QUESTIONS
 lfd_teach.lab.copy_notebooks(pathlib.Path("../copied"))
-print(lfd_aides.__file__, lfd_aides.datasets.load_digits()[0].shape)"""
+print(lfd_aides.__file__, lfd_aides.datasets.load_digits()[0].shape, *QUESTIONS)"""
     printed = subprocess.check_output(
         [sys.executable, "-c", code], cwd=dist / "installed", text=True
     )
-    assert "installed" in printed and "(5000, 256)" in printed
+    assert "installed" in printed and "(5000, 256)" in printed and "new_clerk" in printed
     copied, shipped = (
         sorted(p.name for p in f.glob("*.ipynb")) for f in (dist / "copied", ROOT / "notebooks")
     )

@@ -141,7 +141,7 @@ def three_learners(
 
     keys = [*look.class_keys(classes), look.ring_key("changed")]
     panels = [Panel(name, names[0], names[1], *limits, legend=keys) for name in learners]
-    presets = {"A large unit": {"unit": 1000}, "A small unit": {"unit": 0.01}}
+    presets = {"A large unit": {"unit": 1000.0}, "A small unit": {"unit": 0.01}}
     return Figure("Learners under a change of unit", [units], panels, draw, presets)
 
 
@@ -189,7 +189,7 @@ def penguin_units(
         ),
         _share_panel(errors, "Mean of 5 runs", f"unit of {names[-1]}", "error"),
     ]  # fmt: skip
-    presets: dict[str, dict[str, Any]] = {
+    presets: dict[str, Any] = {
         "A large unit": {"unit": 1000},
         "Normalized": {"inputs": "normalized"},
     }
@@ -257,7 +257,7 @@ def credit_units(
     runs = [
         [call(experiment, default_rng(n), X, y, f, shape=shape) for f in stops] for n in range(10)
     ]
-    new, decisions = np.moveaxis(runs, 2, 0)  # each by [run, factor, row]
+    new, decisions = np.moveaxis(np.array(runs), 2, 0)  # each by [run, factor, row]
     same_rows = np.all(new == new[:, :1]) and np.isin(new, range(len(X))).all()
     if not same_rows or not np.all(np.abs(decisions) == 1):
         raise ValueError(

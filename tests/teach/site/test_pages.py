@@ -10,6 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 
+from lfd_aides._text import SUBSCRIPT
 from lfd_aides.figures._canvas import Canvas
 from lfd_teach.cli import main
 from lfd_teach.refresh import pairs
@@ -82,7 +83,8 @@ def test_every_control_gives_the_live_figures_picture_and_sentence(visit):
             state = figure.state(values_on_the_page(shown, figure))
             seen.add(state)
             live, image = canvas.render(state), shown.locator("img").first
-            assert shown.locator("figcaption").inner_text() == live.sentence
+            caption = SUBSCRIPT.sub(r"\1\2", live.sentence)  # as the text of E<sub>out</sub> reads
+            assert shown.locator("figcaption").inner_text() == caption
             assert image.get_attribute("alt") == live.sentence
             with Image.open(
                 Path(url2pathname(urlparse(image.evaluate("i => i.src")).path))
@@ -97,13 +99,22 @@ def test_answers_are_folded_mathematics_is_set_and_the_notebook_downloads(visit,
     page = visit()
     answer = page.get_by_text("He is approved at a unit of 125")
     assert not answer.is_visible()
-    page.locator("summary").first.click()
+    page.locator("details", has=answer).locator("summary").click()
     assert answer.is_visible()
     assert page.locator(".katex").count() == page.locator(".math").count() > 20
     assert page.locator(".katex-error").count() == 0 < page.locator(".highlight .k").count()
     assert page.get_by_text("Checking your answer needs Python").count() == 2
     link = page.locator("header a[download]").get_attribute("href")
     assert (site / link).read_bytes() == NOTEBOOK.read_bytes()
+
+
+def test_a_guess_is_judged_only_once_the_figure_shows_the_result(visit):
+    page = visit()
+    verdict = page.locator(".verdict").first
+    page.locator(".lfd-question button[value=A]").first.click()
+    assert "Your guess is A." in verdict.inner_text() and "answer is" not in verdict.inner_text()
+    page.locator(".lfd-figure [type=range]").first.press("Home")
+    verdict.get_by_text("The answer is B.").wait_for()
 
 
 def test_on_a_phone_panels_stack_and_a_touch_moves_the_slider(visit):
@@ -139,7 +150,7 @@ def test_presenting(visit):
         page.keyboard.press("ArrowRight" if step % 2 else "PageDown")
 
     page.keyboard.press("Home")
-    while not page.locator("summary:visible").count():
+    while not page.locator("summary:visible", has_text="Answer").count():
         page.keyboard.press("ArrowRight")
     answer = page.get_by_text("He is approved at a unit of 125")
     page.keyboard.press("f")
