@@ -1,6 +1,7 @@
 """Checks for the practice in lesson 04."""
 
 import re
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, close
+from lfd_aides.checks._core import refuse_near_miss
 
 __all__ = ["fill_gaps", "find_the_leak", "predict_held"]
+
+_SNIPPETS = "ABCDEF"
 
 
 @check
@@ -20,7 +24,7 @@ def predict_held(rng: Generator, function: Any) -> str:
         y = np.zeros(90, dtype=int)
         y[held], y[~held] = (rng.permutation(np.tile([1, -1], half)) for half in (25, 20))
         _require_honest_fold(function, X, y, held, k)
-    return "Your predictions are right, and no hidden label can change them."
+    return "Your predictions are right, and no test label can change them."
 
 
 @check
@@ -41,6 +45,9 @@ def fill_gaps(rng: Generator, function: Any) -> str:
                 "A NaN is left. The plain mean of a column with a gap is itself NaN, and "
                 "`== np.nan` is never true.",
             ) from None
+        means = np.nanmean(X, axis=0)
+        if close(filled, np.where(gaps, means, X_new)):
+            continue
         _scalers.require_fitted_on_training(function, X, X_new)
         if not close(filled[~gaps], X_new[~gaps]):
             raise Mistake("changed_known", "Leave the values that are not missing as they are.")
@@ -49,8 +56,10 @@ def fill_gaps(rng: Generator, function: Any) -> str:
             raise Mistake("gaps_as_zeros", "You count each gap as a 0, which drags the mean down.")
         if close(fills, np.full(d, np.nanmean(X))):
             raise Mistake("one_mean", "Each column needs its own mean. Which `axis` is that?")
-        if not close(fills, np.nanmean(X, axis=0)):
-            raise Mistake("wrong", "A gap should get the mean of its column's known values.")
+        if close(fills, np.nanmedian(X, axis=0)):
+            raise Mistake("median", "You fill with the median. That is honest, but use the mean.")
+        refuse_near_miss(fills, means)
+        raise Mistake("wrong", "A gap should get the mean of its column's known values.")
     return "Each gap gets its training column's mean, whatever other new rows come with it."
 
 
@@ -59,10 +68,11 @@ def find_the_leak(rng: Generator, answer: Any) -> str:
     """The letters of the snippets that snoop, as a string or a collection."""
     if answer is None or answer is ...:
         raise Mistake("not_attempted", "Replace `None` with your letters, in quotes.")
-    parts = answer if isinstance(answer, list | tuple | set) else [answer]
-    letters = set(re.sub(r"\bAND\b|[\s,]", "", " ".join(map(str, parts)).upper()))
-    if not letters <= set("ABCDEF"):
-        raise Mistake("shape", "Give letters from A to F, in one string.")
+    letters = _letters(answer)
+    if letters == set("ACDF"):
+        return "You found every leak, and accused no honest snippet."
+    if not letters <= set(_SNIPPETS):
+        raise Mistake("shape", 'Give only letters from A to F, in one string such as "X, Y".')
     # One at a time, so that the feedback does not spell out the answer.
     if "A" not in letters:
         raise Mistake("missed_fit", "Look at each call that fits. Which rows has it been given?")
@@ -78,9 +88,18 @@ def find_the_leak(rng: Generator, answer: Any) -> str:
         raise Mistake(
             "nested", "A search is safe if it is scored on rows that it was never given. Is one?"
         )
-    if "F" not in letters:
-        raise Mistake("missed_best_score", "Is a winner ever scored on the folds that made it win?")
-    return "You found every leak, and accused no honest snippet."
+    raise Mistake("missed_best_score", "Is a winner ever scored on the folds that made it win?")
+
+
+def _letters(answer: Any) -> set[str]:
+    """Whatever is left of a list, however it is typed, without its punctuation and small words."""
+    is_list = isinstance(answer, list | tuple | Set)
+    text = " ".join(map(str, answer)) if is_list else str(answer)
+    text = re.sub(r"\b(SNIPPETS?|ONLY|ALSO|PLUS)\b|AND", " ", text.upper())
+    # "D-F" is a range, but the dashes in "A-C-D" only separate.
+    for first, last in re.findall(r"(?<![\w–-])([A-F])[–-]([A-F])(?![\w–-])", text):
+        text += _SNIPPETS[_SNIPPETS.index(first) : _SNIPPETS.index(last)]
+    return set(re.findall(r"[^\W_]", text))
 
 
 def _require_honest_fold(function: Any, X: Array, y: Array, held: Array, k: int) -> None:
@@ -88,16 +107,6 @@ def _require_honest_fold(function: Any, X: Array, y: Array, held: Array, k: int)
         call(function, X, labels, held, k, shape=y[held].shape)
         for labels in (y, np.where(held, -y, y))
     )
-    if close(guesses, y[held]) and close(after_flips, -y[held]):
-        raise Mistake(
-            "own_neighbor", "You return the hidden labels. Is each row its own nearest neighbor?"
-        )
-    if not close(guesses, after_flips):
-        raise Mistake(
-            "used_held_labels",
-            "We flipped the hidden labels, and your predictions changed. That is a leak: score "
-            "the columns on the training rows only.",
-        )
 
     def follows(order: Array) -> bool:
         gaps = X[held][:, None, order] - X[~held][:, order]
@@ -105,8 +114,18 @@ def _require_honest_fold(function: Any, X: Array, y: Array, held: Array, k: int)
 
     agreement = y[~held] @ X[~held]
     by_size = np.argsort(np.abs(agreement))
-    if follows(by_size[-k:]):
+    if follows(by_size[-k:]) and close(guesses, after_flips):
         return
+    if close(guesses, y[held]) and close(after_flips, -y[held]):
+        raise Mistake(
+            "own_neighbor", "You return the test labels. Is each row its own nearest neighbor?"
+        )
+    if not close(guesses, after_flips):
+        raise Mistake(
+            "used_held_labels",
+            "We flipped the test labels, and your predictions changed. That is a leak: score "
+            "the columns on the training rows only.",
+        )
     if follows(by_size[:k]):
         raise Mistake(
             "sorted_upward", "You keep the worst columns. `argsort` puts the least first."
@@ -119,5 +138,5 @@ def _require_honest_fold(function: Any, X: Array, y: Array, held: Array, k: int)
         raise Mistake("no_selection", "You measure distance on all the columns. Keep only `k`.")
     raise Mistake(
         "wrong",
-        "No hidden label leaks, but some predictions are not 1-NN's on the best `k` columns.",
+        "No test label leaks, but some predictions are not 1-NN's on the best `k` columns.",
     )

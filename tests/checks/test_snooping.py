@@ -6,7 +6,14 @@ from sklearn.pipeline import make_pipeline
 
 from lfd_aides import NearestNeighbor
 from lfd_aides.checks import snooping
+from lfd_aides.explore.snooping.experiments import best_columns, nearest_labels
 from tests.support.checking import Cases, CheckContract
+
+TYPED_LISTS = [
+    "ACDF", "A, C, D & F", "f, d, c and a", "A, C, D, and F.", "a c d f", "A; C; D; F", "A/C/D/F",
+    "A+C+D+F", "A-C-D-F", "A, C–D, F", "(a), (c), (d), (f)", "['A', 'C', 'D', 'F']", "A\nC\nD\nF",
+    "Snippets A, C, D and F", "A，C，D，F", "“ACDF”", "A,C,DandF",
+]  # fmt: skip
 
 
 def keeping(rank):
@@ -24,6 +31,11 @@ def with_pipeline(X, y, held, k):
     return make_pipeline(select, KNeighborsClassifier(1)).fit(X[~held], y[~held]).predict(X[held])
 
 
+def as_in_the_lesson(X, y, held, k):
+    best = best_columns(X[~held], y[~held], k)
+    return nearest_labels(X[~held][:, best], y[~held], X[held][:, best])
+
+
 def filling(value):
     return lambda X, new: np.where(np.isnan(new), value(X, new), new)
 
@@ -36,7 +48,11 @@ class TestSnooping(CheckContract):
     module = snooping
     cases = {
         snooping.predict_held: Cases(
-            right=[keeping(lambda X, y, held: -((y[~held] @ X[~held]) ** 2)), with_pipeline],
+            right=[
+                as_in_the_lesson,
+                keeping(lambda X, y, held: -((y[~held] @ X[~held]) ** 2)),
+                with_pipeline,
+            ],
             wrong={
                 "own_neighbor": lambda X, y, held, k: NearestNeighbor().fit(X, y).predict(X[held]),
                 "used_held_labels": keeping(lambda X, y, held: -np.abs(y @ X)),
@@ -62,20 +78,30 @@ class TestSnooping(CheckContract):
                 "gaps_as_zeros": filling(lambda X, new: np.nansum(X, axis=0) / len(X)),
                 "one_mean": filling(lambda X, new: np.nanmean(X)),
                 "in_place": fill_in_place,
-                "wrong": filling(lambda X, new: np.nanmedian(X, axis=0)),
+                "median": filling(lambda X, new: np.nanmedian(X, axis=0)),
+                "nearly_right": filling(
+                    lambda X, new: np.nansum(X, axis=0) / (np.isfinite(X).sum(axis=0) + 1e-3)
+                ),
+                "wrong": filling(lambda X, new: np.nanmax(X, axis=0)),
             },
         ),
         snooping.find_the_leak: Cases(
-            right=["ACDF", "f, d, c and a", {"A", "C", "D", "F"}, ["a", "c", "d", "f"]],
+            right=[
+                *TYPED_LISTS,
+                set("ACDF"),
+                list("acdf"),
+                np.array(list("ACDF")),
+                ("AC", "D & F"),
+            ],
             wrong={
                 "not_attempted": ...,
                 "missed_fit": ["CDF", ""],
                 "fixed_transform": "ABCDEF",
                 "missed_choice": "ADF",
                 "missed_twins": "ACF",
-                "nested": "ACDEF",
+                "nested": ["ACDEF", "A, C, D-F"],
                 "missed_best_score": "ACD",
-                "shape": ["XYZ", 4],
+                "shape": ["XYZ", 4, "A, C, D, F but not B", "1, 3, 4, 6"],
             },
         ),
     }

@@ -1,23 +1,26 @@
-"""Lesson 04: its quick experiments against slow plain ones, its known values, and its prose."""
+"""Lesson 04: its experiments against independent ones, its prose, and other people's data."""
 
 import itertools
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from matplotlib import pyplot
 from matplotlib.lines import Line2D
+from numpy.random import default_rng
 from pytest import approx
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import PredefinedSplit, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from lfd_aides import Normalize, Whiten
 from lfd_aides.explore import snooping as explore
 from lfd_aides.explore.snooping import experiments
-from lfd_teach.refresh import read_source
-from tests.support.notebooks import SOURCES, Lesson, canvas, lesson, with_lesson
+from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("04")
 RIGHT = {"rows": "training rows only"}
@@ -28,220 +31,279 @@ def page():
     return lesson("04")
 
 
-def decimals(text):
-    return [float(n) for n in re.findall(r"(?:error|truth|is|of) (\d+\.\d\d)\b", text)]
+def mistakes_in(figure, **values):
+    return [int(n) for n in re.findall(r"(\d+) of \d+", says(figure, **values))]
 
 
-def printed(page, pattern):
-    return [float(n) for n in re.search(pattern, page.printed).groups()]
+def many(trial, count, *setting):
+    """[trial, way, claimed or true], on other seeds than the figures'."""
+    return np.array([list(trial(default_rng([9, n]), *setting).values()) for n in range(count)])
 
 
-def by_scikit_learn(X, y, k):
-    select, rule = SelectKBest(lambda X, y: np.abs(y @ X), k=k), KNeighborsClassifier(1)
-    pipeline = make_pipeline(select, rule)
-    wrong, right = (
-        cross_val_score(rule, select.fit_transform(X, y), y),
-        cross_val_score(pipeline, X, y),
-    )
-    return [1 - wrong.mean(), 1 - right.mean()], pipeline.fit(X, y)
+def shares(errors):
+    return np.mean(errors[..., 0] / errors[..., 1], axis=0)
 
 
-class TestExperiments:
-    def test_selection_on_noise_is_scikit_learns(self):
-        X, y = np.random.default_rng(1).normal(size=(50, 900)), np.tile([1, -1], 25)
-        widths, counts = [30, 200, 900], [1, 7, 30]
-        quick = experiments.selection_on_noise(X, widths, counts)
-        for i, j in np.ndindex(3, 3):
-            assert quick[:, i, j] == approx(by_scikit_learn(X[:, : widths[i]], y, counts[j])[0])
+def assert_inside_the_axes(figure):
+    main, *others = (range(len(control.stops)) for control in figure.controls)
+    for state in itertools.product([0, main[-1]], *others):
+        with canvas(figure).drawn(state) as (_, artists):
+            for line in artists:
+                if isinstance(line, Line2D) and line.get_transform() is line.axes.transData:
+                    low, high = line.axes.viewLim.get_points()
+                    data = line.get_xydata()
+                    assert np.all((low <= data) & (data <= high)), (figure, state)
 
-    def test_selection_on_a_sample_is_scikit_learns(self):
+
+class TestAgainstScikitLearn:
+    def test_selection(self):
         y = np.tile([1, -1], 65)
-        X = np.random.default_rng(2).normal(size=(130, 40)) + 0.2 * y[:, None] + 3
-        claims, final = by_scikit_learn(X[:30], y[:30], 6)
-        expected = [*claims, 1 - final.score(X[30:], y[30:])]
-        assert experiments.selection_on_sample(X[:30], X[30:], 6) == approx(expected)
+        X = default_rng(2).normal(size=(130, 300)) + 0.1 * y[:, None] + 3
+        select, rule = SelectKBest(lambda X, y: np.abs(y @ X), k=20), KNeighborsClassifier(1)
+        pipeline, folds = make_pipeline(select, rule), PredefinedSplit(np.arange(50) % 5)
+        few, labels = X[:50], y[:50]
+        wrong = cross_val_score(rule, select.fit_transform(few, labels), labels, cv=folds).mean()
+        right = cross_val_score(pipeline, few, labels, cv=folds).mean()
+        true = pipeline.fit(few, labels).score(X[50:], y[50:])
+        found = list(experiments.sample_trial(few, labels, X[50:], y[50:]).values())
+        assert np.array(found) == approx(1 - np.array([[wrong, true], [right, true]]))
 
-    @pytest.mark.parametrize("k", [1, 3, 5])
-    def test_pca_errors_are_those_of_refitting(self, k):
-        data = experiments.pca_data(3, trials=2, stretch=1.5)
-        E_cv, E_out = experiments.pca_errors(*data)
-        X, y, w, sigma = data[0][1], data[1][1], data[2][1], data[3]
+    @pytest.mark.parametrize("k", [1, 3])
+    def test_pca(self, k):
+        rng = default_rng(3)
+        X = rng.normal(size=(440, 5)) * [2, 2, 2, 1, 1]
+        y = X @ rng.normal(size=5) + rng.normal(0, 0.5**0.5, 440)
+        found = experiments.pca_trial(default_rng(3), 2, k)
+        for seen, pair in zip([40, 20], found.values(), strict=True):
+            Z = TruncatedSVD(k, random_state=0).fit(X[:seen]).transform(X)
+            errors = (LinearRegression(fit_intercept=False).fit(Z[:20], y[:20]).predict(Z) - y) ** 2
+            assert pair == approx((errors[20:40].mean(), errors[40:].mean()))
 
-        def fit(seen, rows):
-            V = np.linalg.svd(X[seen])[2][:k].T
-            return V @ np.linalg.lstsq(X[rows] @ V, y[rows], rcond=None)[0]
-
-        rests, everything = ~np.eye(40, dtype=bool), slice(None)
-        learned = [[fit(everything, r) for r in rests], [fit(r, r) for r in rests]]
-        assert E_cv[:, 1, k - 1] == approx((((X * learned).sum(axis=2) - y) ** 2).mean(axis=1))
-        miss = sigma * (fit(everything, everything) - w)
-        assert E_out[1, k - 1] == approx(0.5 + miss @ miss)
-
-    @pytest.mark.parametrize("d", [1, 9, 28])
     @pytest.mark.parametrize("Phi", [Normalize, Whiten])
-    def test_ridge_errors_are_those_of_the_real_transforms(self, Phi, d):
-        rng = np.random.default_rng(4)
-        data = experiments.ridge_data(rng, 1)
-        E_test, E_out = experiments.ridge_errors(*data, whiten=Phi is Whiten)[:, :, 0, d - 1]
-        X, y, w = data[0][0, :, :d], data[1][0, :, d - 1], data[2][0, :d, d - 1]
-        fresh = rng.normal(size=(20_000, d))
-        for way, seen in enumerate([np.r_[:40], np.r_[:30], np.r_[:30, 40:50]]):
-            transform = Phi().fit(X[seen]).transform
-            g = Ridge(alpha=1).fit(transform(X[:30]), y[:30]).predict
-            assert E_test[way] == approx(np.mean((g(transform(X[30:40])) - y[30:40]) ** 2))
-            sampled = 0.25 + np.mean((g(transform(fresh)) - fresh @ w) ** 2)
-            assert E_out[way] == approx(sampled, rel=0.04)
-
-    def test_without_weight_decay_no_transform_can_leak(self):
-        data = experiments.ridge_data(np.random.default_rng(5), 5, widest=12)
-        plain, white = (experiments.ridge_errors(*data, whiten, lam=0) for whiten in (False, True))
-        assert white[:, 0] == approx(plain[:, 1])
-
-
-class TestKnownValues:
-    def test_pca_before_leave_one_out(self):
-        E_cv, E_out = (E[..., 2] for E in experiments.pca_errors(*experiments.pca_data(1, 12_000)))
-        assert [*E_cv.mean(axis=1), E_out.mean()] == approx([2.03, 2.52, 2.52], abs=0.05)
-        assert np.mean(E_cv[0] < E_cv[1]) == approx(0.97, abs=0.01)
-        assert np.mean(E_cv[0] < E_out) == approx(0.80, abs=0.015)
-
-    def test_whitening_before_the_split(self):
-        rng = np.random.default_rng(1)
-        batches = [
-            experiments.ridge_errors(*experiments.ridge_data(rng, 100), True) for _ in range(50)
-        ]
-        E_test, E_out = np.median(np.concatenate(batches, axis=2)[..., -1], axis=2)
-        assert [E_test[0], E_out[0], E_test[1]] == approx([1.18, 1.63, 4.61], rel=0.05)
-
-    def test_a_hundred_of_five_thousand_noise_columns(self, page):
-        assert 1 <= page.percents("selection_leak")[0] <= 4
-        assert page.percents("selection_leak", **RIGHT)[0] == approx(50, abs=2.5)
+    def test_scaling(self, Phi):
+        rng = default_rng(4)
+        noise, X = rng.normal(0, 0.5, 350), rng.normal(size=(28, 350)).T
+        y = X @ rng.normal(size=28) / 28**0.5 + noise
+        found = experiments.scaling_trial(default_rng(4), 28, Phi.__name__.lower())
+        ways, plain = [np.r_[:40], np.r_[:30], np.r_[:30, 40:50]], []
+        for seen, pair in zip(ways, found.values(), strict=True):
+            Z = np.c_[np.ones(350), Phi().fit(X[seen]).transform(X)]
+            errors = (Ridge(1, fit_intercept=False).fit(Z[:30], y[:30]).predict(Z) - y) ** 2
+            assert pair == approx((errors[30:40].mean(), errors[50:].mean()))
+            plain.append(LinearRegression().fit(Z[:30, 1:], y[:30]).predict(Z[:, 1:]))
+        assert plain[0] == approx(plain[1]), "without weight decay, neither transform can leak"
 
 
 class TestProse:
-    def test_noise(self, page):
-        wrong, right = printed(page, r"E_cv = (\d+)%\nE_cv = (\d+)%")
-        assert wrong <= 10 and 30 <= right <= 70
-        assert page.percents("selection_leak")[2] < 20  # the worst of the trials
-        by_d = [page.percents("selection_leak", d=d)[0] for d in (100, 250, 1000, 10_000)]
-        by_k = [page.percents("selection_leak", k=k)[0] for k in (1, 3, 10, 30, 100)]
-        assert np.all(np.diff(by_d) < 0) and np.all(np.diff(by_k) < 0)
-        assert by_k[0] == approx(40, abs=3)
-        no_choice = page.percents("selection_leak", d=100)
-        assert no_choice == page.percents("selection_leak", d=100, **RIGHT)
+    def test_the_picture(self, page):
+        figure = page.figures["patient_scores"]
+        assert mistakes_in(figure)[1] >= 6, "the opening picture gives nothing away"
+        training, test, new = mistakes_in(figure, d=5000)
+        assert training <= 1 and test <= 1 and 40 <= new <= 60
+        assert f"wrong on {test} of the 20 test patients" in page.text
+        assert f"wrong on {new} of the 100 new patients" in page.text
+        _, test, new = mistakes_in(figure, d=5000, **RIGHT)
+        assert f"wrong on {test} of the 20." in page.text and 7 <= test <= 13 and 40 <= new <= 60
 
-    def test_kept_columns_agree_with_hidden_rows_only_if_picked_for_it(self):
-        rng, y, same_sign = np.random.default_rng(6), experiments.alternating_labels(50), []
-        for X in (experiments.noise(rng, 50, 5000) for _ in range(20)):
-            kept = experiments.best_columns(X, y, [5000], 100)[:, 0, 0]
-            same_sign.append(((y[:10] @ X[:10]) * (y[10:] @ X[10:]) > 0)[kept].mean(axis=1))
-        wrong, right = np.mean(same_sign, axis=0)
-        assert wrong > 0.85 and right == approx(0.5, abs=0.04)
+    def test_second_scans_fool_a_test_that_follows_the_rule(self, page):
+        figure, _ = page.answer_to("**Change the experiment.**")
+        _, test, new = mistakes_in(figure, d=5000, **RIGHT)
+        assert f"wrong on {test} of the 20 test rows" in page.text and test <= 1 and 40 <= new <= 60
+
+    def test_cross_validation(self, page):
+        def claim(**values):
+            return page.percents("selection_leak", **values)[0]
+
+        assert f"averages {claim(d=5000)}%" in page.text and 1 <= claim(d=5000) <= 4
+        assert page.percents("selection_leak", d=5000)[2] <= 10  # the worst of the tables
+        assert f"claims {claim(d=5000, k=1)}%" in page.text
+        assert np.all(np.diff([claim(d=d) for d in (100, 200, 1000, 5000)]) < 0)
+        assert claim(d=100) == claim(d=100, **RIGHT)
+        assert claim() > 45 and claim(d=5000, **RIGHT) == approx(50, abs=2)
 
     def test_pca(self, page):
+        def gap(**values):
+            return page.percents("pca_leak", **values, **RIGHT)[0] - share(**values)
+
         def share(**values):
-            claimed, true = decimals(page.says("pca_leak", **values))[:2]
-            return claimed / true
+            return page.percents("pca_leak", **values)[0]
 
-        assert share() == approx(0.8, abs=0.03) and share(**RIGHT) == approx(1, abs=0.03)
-        assert page.percents("pca_leak")[0] == approx(80, abs=5)
-        assert share(stretch=2) > 0.93 and share(stretch=2, k=2) < 0.89
-        E_cv, _ = experiments.pca_errors(*experiments.pca_data(7, 50))
-        assert E_cv[0, :, 4] == approx(E_cv[1, :, 4])
-        assert printed(page, r"PCA saw: ([\d.]+)") == approx([1.28], abs=0.03)
-
-    def test_the_trials_on_the_page_are_the_figures_experiment(self, page):
-        names = page.namespace
-        E_cv, E_out = experiments.pca_errors(
-            names["tables"], names["targets"][..., 0], names["w"][..., 0], np.ones(5)
-        )
-        assert np.allclose(names["E_cv"], E_cv[..., 2]) and np.allclose(names["E_out"], E_out[:, 2])
+        honest, margin = page.percents("pca_leak", stretch=1, **RIGHT)
+        assert f"averages {share(stretch=1):.0f}% of" in page.text
+        assert f"averages {honest:.0f}%," in page.text and abs(honest - 100) <= margin
+        assert gap(stretch=1) > 10 and gap(stretch=1, k=5) == 0
+        assert gap() <= 4 and gap(k=2) >= 8
 
     def test_normalizing_and_whitening(self, page):
-        def read(**values):
-            sentence = page.says("scaling_leak", **values)
-            return *decimals(sentence), page.percents("scaling_leak", **values)[0]
-
-        for d in 1, 10, 28:
-            assert read(d=d) == approx(read(d=d, rows="training only"), rel=0.03)
-        leaky, honest, spare = (
-            read(transform="whiten", rows=f"training {rows}")
-            for rows in ("+ test", "only", "+ spare")
-        )
-        assert leaky[0] == approx(1.2, abs=0.05) and 1.6 < leaky[1] < 1.75 and leaky[2] < 80
-        assert honest[1] / leaky[1] == approx(3, abs=0.3)
-        assert spare[1] == approx(leaky[1], rel=0.05) and read(rows="training only")[1] < spare[1]
-        assert [honest[2], spare[2], read(transform="whiten", d=5)[2]] == approx([100] * 3, abs=3)
-        assert "the same predictions: True" in page.printed
+        normalized, margin = page.percents("scaling_leak", d=28)
+        whitened, _ = page.percents("scaling_leak", d=28, transform="whiten")
+        assert f"averages {normalized:.0f}% of" in page.text and abs(normalized - 100) <= margin
+        assert f"averages only {whitened:.0f}%" in page.text
+        for rows in "training only", "training + spare":
+            share, margin = page.percents("scaling_leak", d=28, transform="whiten", rows=rows)
+            assert abs(share - 100) <= margin
 
     def test_new_rows_are_long_after_whitening(self, page):
         # For normal inputs the means are d(N + 1)/(N − 3) and d(N + 1)/(N − d − 2).
-        for name, new in ("Normalize", 28 * 41 / 37), ("Whiten", 28 * 41 / 10):
-            seen, found = printed(page, name + r"\(\): rows that it saw (\d+), new rows (\d+)")
-            assert seen == 28 and found == approx(new, rel=0.1)
+        for name, new in ("normalize", 28 * 41 / 37), ("whiten", 28 * 41 / 10):
+            found = re.search(name + r": .* is (\d+) .*, (\d+) for new", page.printed).groups()
+            assert found[0] == "28" and int(found[1]) == approx(new, rel=0.1)
+
+    def test_the_students_plot(self, page):
+        page.answer_to("**Plot it yourself.**")
+        honest, snooped = pyplot.gca().collections[0].get_offsets().T
+        pyplot.close("all")
+        assert np.mean(snooped < honest) > 0.9
+        assert snooped.mean() / honest.mean() == approx(0.8, abs=0.03)
 
     def test_digits(self, page):
-        wrong, right, true = printed(page, r"wrong way (\d+)%, pipeline (\d+)%, true error (\d+)%")
-        assert wrong < true - 5 and abs(right - true) < 7
-        sizes = range(20, 221, 40)
+        sizes = page.figures["real_selection_leak"].controls[0].stops
         claims, truth = np.transpose([page.percents("real_selection_leak", N=N) for N in sizes])
-        honest = np.array([page.percents("real_selection_leak", N=N, **RIGHT)[0] for N in sizes])
-        assert claims[-1] >= claims[0] and truth[0] - truth[-1] == approx(10, abs=2)
+        assert [*truth[[0, -1]], *claims[[0, -1]]] == approx([40, 29, 23, 28], abs=1)
+        assert "from about 40% to 29%" in page.text and "from about 23% to 28%" in page.text
+        honest = [page.percents("real_selection_leak", N=N, **RIGHT)[0] for N in sizes]
         assert 0 < np.mean(honest - truth) < 2.5
-
-    def test_one_honest_trial_on_digits_is_noisy(self, page):
-        digits, large = page.namespace["digits"], page.namespace["large"]
-        X = np.stack([digits[large == label][:1000] for label in (1, -1)], axis=1)
-        claims = [experiments.selection_on_sample(S, S, 20)[1] for S in X.reshape(50, 40, 256)]
-        assert np.ptp(claims) > 0.2
+        figure = page.figures["real_selection_leak"]
+        with canvas(figure).drawn(figure.state({"N": 40, **RIGHT})):
+            assert np.ptp(canvas(figure).axes[0].lines[-1].get_ydata()) > 0.2
 
     def test_peeking(self, page):
-        claimed, true = page.percents("peeking", M=1)
+        claimed, true = page.percents("peeking")
         assert claimed == approx(true, abs=1.5)
-        claimed, true = page.percents("peeking", M=500)
-        assert claimed / true == approx(0.5, abs=0.05)
-        assert 0 < -np.subtract(*page.percents("peeking", M=500, K=200)) < (true - claimed) / 2
+        few, more = page.percents("peeking", M=500), page.percents("peeking", M=500, K=200)
+        assert few == approx([16, 31], abs=0.6) and 0 < true - few[1] < np.ptp(few) / 5
+        assert "claims about 16%, and its true error is about 31%" in page.text
+        assert [np.ptp(few), np.ptp(more)] == approx([15, 7], abs=0.6)
+        assert "from about 15 points to about 7" in page.text
+        bounds = (100 * np.sqrt(np.log(2 * 500 / 0.05) / (2 * K)) for K in (50, 200))
+        assert "from {:.0f} percentage points to {:.0f}".format(*bounds) in page.text
 
     def test_an_honest_function_finds_only_real_signal(self, page):
-        yours, _, wrong_way = page.percents("your_selection")
+        yours, wrong_way = page.percents("your_selection")
         assert yours == approx(50, abs=4) and wrong_way < 40
         assert page.percents("your_selection", signal=1)[0] < 2
 
     def test_every_snippet_runs_and_twins_predict_noise(self, page):
-        prose = "\n".join(cell.source for cell in read_source(SOURCES["04"]).cells)
-        rng, scores = np.random.default_rng(8), {}
+        rng, scores = default_rng(8), {}
         given = {"X": rng.uniform(1, 2, (100, 4)), "y": np.tile([1, -1], 50), "rng": rng}
         given["split"] = lambda *arrays: train_test_split(*arrays, random_state=0)
-        for letter, code in re.findall(r"```python\n# (\w)\n(.*?)```", prose, re.S):
-            namespace = page.namespace | given
+        for letter, code in re.findall(r"```python\n# (\w)\n(.*?)```", page.markdown, re.S):
+            namespace = page.namespace | given | {"cross_val_score": cross_val_score}
             exec(code, namespace)
             scores[letter] = namespace["score"]
         assert list(scores) == list("ABCDEF")
         assert scores["D"] > 0.75 > max(scores["B"], scores["E"])
 
+    def test_no_median_is_reported_and_lambda_is_only_weight_decay(self, page):
+        sentences = " ".join(map(says, page.figures.values()))
+        assert "median" not in page.text + sentences and "\\lambda_" not in page.text
+
+
+@pytest.mark.slow
+class TestOnOtherSeeds:
+    def test_the_picture(self):
+        for rows, expected in ("all rows", [0, 0, 0.5]), ("training rows only", [0, 0.5, 0.5]):
+            studies = (experiments.one_study(default_rng(n), 5000, rows) for n in range(1, 41))
+            errors = [[np.mean(np.sign(s) != y) for s, y in study.values()] for study in studies]
+            assert np.mean(errors, axis=0) == approx(expected, abs=0.05)
+
+    def test_pca(self):
+        errors = many(experiments.pca_trial, 3000, 1, 3)
+        assert shares(errors) == approx([0.87, 1], abs=0.025)
+        wrong, right = np.median(errors[..., 0] / errors[..., 1], axis=0)
+        assert wrong < right - 0.1
+
+    def test_normalizing_beats_predicting_zero_and_whitening_does_not(self):
+        plain, white = (
+            many(experiments.scaling_trial, 2000, 28, t) for t in ("normalize", "whiten")
+        )
+        assert shares(plain) == approx([1, 1, 1], abs=0.03)
+        assert shares(white) == approx([0.77, 1, 1], abs=0.035)
+        for average in np.mean, np.median:
+            leaky, honest, spare = average(white[..., 1], axis=0)
+            assert average(plain[..., 1]) < 1.25 < min(leaky, spare) < honest / 2
+            assert spare == approx(leaky, rel=0.1)
+
+    def test_the_known_values_of_pca_before_leave_one_out(self, page):
+        rng, E_cv = default_rng(1), []
+        for X in rng.normal(size=(1200, 40, 5)):
+            y = X @ rng.normal(size=5) + rng.normal(0, 0.5**0.5, 40)
+            E_cv.append([page.namespace["leave_one_out"](X, y, snoop) for snoop in (True, False)])
+        assert np.mean(E_cv, axis=0) == approx([2.03, 2.52], abs=0.15)  # 2.5 standard errors
+        assert np.mean(np.diff(E_cv) > 0) == approx(0.97, abs=0.015)
+
+    def test_more_digits_never_improve_the_snooped_claim(self, page):
+        for seed in 1, 2, 3:
+            data = page.namespace["digits"], page.namespace["large"]
+            figure = explore.real_selection_leak(*data, seed=seed)
+            claim, truth = np.subtract(percents(figure, N=220), percents(figure))
+            assert claim > 0 and truth < -8
+
+
+class TestOtherExperiments:
+    def test_the_ways_and_the_numbers_are_the_experiments_own(self):
+        figure = explore.pca_leak(5, experiment=lambda rng, stretch, k: {"mine": (1e4 * k, 1e3)})
+        assert "fitted on mine, E_test averages 3000% of E_out" in says(figure)
+        assert_inside_the_axes(figure)
+        figure = explore.selection_leak(2, experiment=lambda X, y, k: {"mine": k / 100})
+        assert "chosen on mine, E_cv averages 100.0%" in says(figure)
+        assert_inside_the_axes(figure)
+        figure = explore.patient_scores(experiment=lambda *_: {"old": ([9e5, -4], [1, 1])})
+        assert "wrong on 1 of 2 old patients" in says(figure)
+        assert_inside_the_axes(figure)
+
+    @pytest.mark.parametrize(
+        "result",
+        [None, 0.5, {}, {"a": (1, 2, 3)}, {"a": (np.nan, 1)}, {"a": "text"}, {"a": ([1], [1, 2])}],
+    )
+    def test_a_result_that_cannot_serve_is_refused(self, result):
+        for figure in explore.selection_leak, explore.scaling_leak, explore.patient_scores:
+            with pytest.raises(ValueError, match=r"The experiment must .*return a dict"):
+                figure(experiment=lambda *_: result)
+        with pytest.raises(ValueError, match="a claimed error and a true one"):
+            explore.peeking(np.eye(2, 400), experiment=lambda *_: result)
+
+    def test_an_error_of_zero_is_refused(self):
+        with pytest.raises(ValueError, match="above 0"):
+            explore.pca_leak(1, experiment=lambda *_: {"a": (0, 0)})
+
+
+class TestOtherData:
+    @pytest.mark.parametrize(
+        ("rows", "scale", "offset", "labels"),
+        [(80, 1, 0, [0, 1]), (250, 1e-6, 0, ["no", "yes"]), (900, 255, 1e6, [False, True])],
+    )
+    def test_real_selection(self, rows, scale, offset, labels):
+        which = np.arange(rows) % 2
+        X = default_rng(0).normal(size=(rows, 30)) + 0.3 * which[:, None]
+        table, y = pd.DataFrame(X * scale + offset), pd.Series(np.take(labels, which))
+        figure = explore.real_selection_leak(table, y, trials=3)
+        assert says(figure) == says(explore.real_selection_leak(X, 2 * which - 1, trials=3))
+        assert_inside_the_axes(figure)
+
+    @pytest.mark.parametrize(("hypotheses", "rate"), [(2, 0), (7, 0.9), (1200, 0.02)])
+    def test_peeking(self, hypotheses, rate):
+        mistakes = default_rng(0).random((hypotheses, 400)) < rate
+        assert_inside_the_axes(explore.peeking(mistakes.astype(int), trials=2))
+
+    def test_bad_arguments_name_the_cure(self):
+        with pytest.raises(ValueError, match="trials = 0 is out of range"):
+            explore.pca_leak(trials=0)
+        with pytest.raises(ValueError, match=r"40 rows of each class.* 30 rows of class 1"):
+            explore.real_selection_leak(np.ones((60, 30)), np.arange(60) % 2)
+        with pytest.raises(ValueError, match="more than 20 columns"):
+            explore.real_selection_leak(np.ones((700, 4)), np.arange(700) % 2)
+        with pytest.raises(ValueError, match="two classes"):
+            explore.real_selection_leak(np.ones((700, 30)), np.arange(700) % 3)
+        for mistakes in np.zeros((5, 100)), np.full((5, 500), 0.5):
+            with pytest.raises(ValueError, match="True or False"):
+                explore.peeking(mistakes)
+
 
 def test_no_data_is_drawn_outside_its_axes(page):
-    for name, figure in page.figures.items():
-        main, *others = (range(len(control.stops)) for control in figure.controls)
-        for state in itertools.product([0, main[-1]], *others):
-            with canvas(figure).drawn(state) as (_, artists):
-                for line in artists:
-                    if isinstance(line, Line2D) and line.get_transform() is line.axes.transData:
-                        low, high = line.axes.viewLim.get_points()
-                        data = line.get_xydata()
-                        assert np.all((low <= data) & (data <= high)), (name, state)
+    for figure in page.figures.values():
+        assert_inside_the_axes(figure)
 
 
 def test_an_unfinished_function_leaves_the_figure_waiting():
-    page = Lesson(figures={"yours": explore.your_selection(lambda *_: None)})
-    assert "waiting for your function" in page.says("yours")
-
-
-def test_bad_arguments_name_the_cure():
-    with pytest.raises(ValueError, match="trials = 0 is out of range"):
-        explore.pca_leak(trials=0)
-    with pytest.raises(ValueError, match="310 rows of each label"):
-        explore.real_selection_leak(np.ones((700, 30)), np.arange(700) % 2)
-    for mistakes in np.zeros((5, 100)), np.full((5, 500), 0.5):
-        with pytest.raises(ValueError, match="True or False"):
-            explore.peeking(mistakes)
+    assert "waiting for your function" in says(explore.your_selection(lambda *_: None))

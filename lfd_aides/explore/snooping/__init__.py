@@ -1,6 +1,9 @@
 """Figures for lesson 04: the error that a procedure claims, against the error that it has."""
 
+from pathlib import Path
+
 from lfd_aides.explore.snooping.drawing import (
+    patient_scores,
     pca_leak,
     peeking,
     real_selection_leak,
@@ -8,8 +11,13 @@ from lfd_aides.explore.snooping.drawing import (
     selection_leak,
     your_selection,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
+    "patient_scores",
     "pca_leak",
     "peeking",
     "real_selection_leak",

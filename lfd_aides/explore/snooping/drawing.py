@@ -1,345 +1,418 @@
 """The figures of lesson 04, with one look for the wrong way, the right way and the truth."""
 
-from collections.abc import Callable
-from functools import partial
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.random import Generator, default_rng
 from numpy.typing import ArrayLike
+from tqdm import tqdm
 
+from lfd_aides._text import counted
 from lfd_aides._validation import Array, as_labels, as_matrix, require_count
 from lfd_aides.checks import Mistake, call
+from lfd_aides.explore._inputs import two_classes
 from lfd_aides.explore.snooping import experiments
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look
 
-_WAYS = {"all rows": "all rows", "training rows only": "training rows"}  # and their short names
+Experiment = Callable[..., Any]
+Calls = Callable[[Generator], Iterable[tuple[Any, ...]]]
+
 # By way: wrong, right, and right with spare rows.
 _STYLES = [(look.RED, "-"), (look.BLUE, "--"), (look.GREEN, "-.")]
 _MARKERS = "X", "o", "^"
 _TRUTH = look.INK, ":"
-_TWO_WAYS_AND_TRUTH = [*_STYLES[:2], _TRUTH]
 _SHADE = look.tint(look.ORANGE)
 _PERCENT = "{x:.0%}"
 _MOST_MARKERS = 300
+_RETURNS = {(): "one error", (2,): "a claimed error and a true one"}
 
 
-def selection_leak(trials: int = 100, seed: int = 0) -> Figure:
-    """1-NN on the best k of d columns of pure noise, with 50 rows and five folds."""
-    _require_trials(trials)
-    N, stops = 50, [round(d) for d in Slider.log_stops(100, 10_000)]
-    widths = Slider("d", "Noise columns on offer, d", stops, 5000, "{:,}")
-    counts = Slider("k", "Columns kept, k", [1, 3, 10, 30, 100], 100)
-    ways = Choice("rows", "Choose them on", _WAYS)
-    errors, kept, agreement = experiments.selection_leak(seed, trials, N, stops, counts.stops)
-    results = {"all rows": errors[0], "training rows": errors[1], "true error": 0.5}
-    claims = look.Curves(widths, results, by=[counts], styles=_TWO_WAYS_AND_TRUTH)
+def patient_scores(seed: int = 0, experiment: Experiment = experiments.one_study) -> Figure:
+    """`experiment(rng, d, rows)` gives each group's scores and ±1 labels. Above 0 is called +1."""
+    stops = [25, 50, 100, 200, 500, 1000, 2000, 5000]
+    widths = Slider("d", "Columns measured, d", stops, show="{:,}")
+    ways = Choice("rows", "Choose columns on", ["all rows", "training rows only"])
+    studies = {
+        setting: _groups(experiment(default_rng(seed), *setting))
+        for setting in product(widths.stops, ways.stops)
+    }
+    names = list(studies[widths.default, ways.default])
+    reach = 1.1 * max(np.abs(s).max() for groups in studies.values() for s, _ in groups.values())
 
-    def draw(columns: Axes, spread: Axes, curve: Axes, d: int, k: int, rows: str) -> str:
-        way, width = ways.index(rows), widths.index(d)
-        look.points(
-            columns, agreement[kept[way, width, :k]], _STYLES[way][0], _MARKERS[way], ms=5.5
-        )
-        claimed = errors[way, :, counts.index(k), width]
-        _histogram(spread, claimed, way, step=1 / N)
-        spread.axvline(0.5, color=look.INK, ls=":", lw=1.5)
-        claims.draw(curve, d, k, mark=[_WAYS[rows]])
-        return (
-            f"With the best {k} of {d:,} noise columns chosen on {rows}, cross-validation claims "
-            f"a mean error of {claimed.mean():.1%} over {trials} trials, from {claimed.min():.0%} "
-            f"to {claimed.max():.0%}. The true error is 50%."
-        )
+    def draw(ax: Axes, d: int, rows: str) -> str:
+        tallies = []
+        for place, (name, (score, y)) in enumerate(studies[d, rows].items()):
+            heights = np.linspace(-0.33, 0.33, len(y)) - place  # only to keep markers apart
+            look.classes(ax, np.column_stack([score, heights]), y, [-1, 1])
+            wrong = np.sum(np.where(score > 0, 1, -1) != y)
+            tallies.append(f"{wrong} of {len(y)} {name} patients")
+        return f"With d = {d:,}, choosing on {rows}, g is wrong on {', '.join(tallies)}."
 
-    def same_sign(ax: Axes) -> None:
-        for side in -2, 2:
-            look.polygon(ax, [(0, 0), (side, 0), (side, side), (0, side)], _SHADE)
+    def border(ax: Axes) -> None:
+        ax.axvline(0, color=look.INK, lw=1.5)
+        for place in range(1, len(names)):
+            ax.axhline(0.5 - place, color=look.GREY, lw=0.8)
 
-    return Figure(
-        "Choosing columns before cross-validation",
-        [widths, counts, ways],
-        [
-            Panel(
-                "Kept columns, one fold", "mean y·x, training rows", "mean y·x, hidden rows",
-                (-0.8, 0.8), (-1.4, 1.4), backdrop=same_sign,
-                legend=[look.area_key("same sign on both", _SHADE)],
-            ),
-            _histogram_panel(f"{trials} trials", legend=[look.key("true error", line=":")]),
-            claims.panel(
-                "Mean of the trials", "claimed error", xlabel="columns on offer, d",
-                ylim=(-0.01, 0.6), yformat=_PERCENT,
-            ),
-        ],
-        draw,
-        presets={
-            "The right way": {"rows": "training rows only"},
-            "Nothing to choose": {"d": 100},
-            "Nothing to choose, the right way": {"d": 100, "rows": "training rows only"},
-            "One column": {"k": 1},
-        },
+    panel = Panel(
+        "One marker for each patient", "← g says well        score        g says ill →", "",
+        (-(reach or 1), reach or 1), (0.5 - len(names), 0.5), backdrop=border,
+        yticks={-place: name for place, name in enumerate(names)},
+        legend=look.class_keys(["really well", "really ill"]),
     )  # fmt: skip
+    presets = {"5,000 columns": {"d": 5000}, "The right way": {"d": 5000, "rows": ways.stops[1]}}
+    return Figure("A score made of noise", [widths, ways], [panel], draw, presets)
 
 
-def pca_leak(trials: int = 300, seed: int = 0) -> Figure:
-    """Least squares on k of 5 principal components, judged by leave-one-out on 40 rows."""
-    _require_trials(trials)
-    stops = Slider.linear_stops(1, 2, 0.05)
-    stretches = Slider("stretch", "Stretch x₁, x₂ and x₃", stops, 1, "× {:.2f}")
+def selection_leak(
+    trials: int = 100, seed: int = 0, experiment: Experiment = experiments.selection_trial
+) -> Figure:
+    """`experiment(X, y, k)` gives each way's E_cv, on 50 rows and d columns of pure noise."""
+    stops = [100, 120, 200, 500, 1000, 2000, 5000]
+    widths = Slider("d", "Columns measured, d", stops, 120, "{:,}")
+    counts = Slider("k", "Columns kept, k", [1, 10, 100], 100)
+
+    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
+        X, y = rng.normal(size=(50, widths.stops[-1])), np.tile([1, -1], 25)
+        return ((X[:, :d], y, k) for k in counts.stops for d in widths.stops)
+
+    E_cv = _run(experiment, calls, [counts, widths], trials, seed, returns=())
+    ways = Choice("rows", "Choose them on", E_cv)
+    claims = _curves(widths, E_cv, {"guessing": 0.5}, by=[counts], traced=True)
+
+    def draw(spread: Axes, curve: Axes, d: int, k: int, rows: str) -> str:
+        claimed = E_cv[rows][:, counts.index(k), widths.index(d)]
+        _histogram(spread, claimed, ways.index(rows), step=1 / 50)
+        claims.draw(curve, d, k, mark=[rows])
+        return (
+            f"With {k} of {d:,} noise columns, chosen on {rows}, E_cv averages "
+            f"{claimed.mean():.1%} over {counted(trials, 'table')}. It runs from "
+            f"{claimed.min():.0%} to {claimed.max():.0%}."
+        )
+
+    panels = [_histogram_panel("E_cv"), _mean_panel(claims, "E_cv")]
+    presets = {
+        "5,000 columns": {"d": 5000},
+        "The right way": {"d": 5000, "rows": ways.stops[-1]},
+        "One column": {"d": 5000, "k": 1},
+    }
+    return Figure("Cross-validation on noise", [widths, counts, ways], panels, draw, presets)
+
+
+def pca_leak(
+    trials: int = 300, seed: int = 0, experiment: Experiment = experiments.pca_trial
+) -> Figure:
+    """`experiment(rng, stretch, k)` gives each way's E_test and E_out."""
+    stretches = Slider("stretch", "Stretch of x₁, x₂ and x₃", [1, 1.25, 1.5, 2], 2, "× {:g}")
     counts = Slider("k", "Components kept, k", range(1, 6), 3)
-    ways = Choice("rows", "Fit PCA on", _WAYS)
-    errors = [experiments.pca_errors(*experiments.pca_data(seed, trials, s)) for s in stops]
-    E_cv, E_out = (np.stack(by_stretch, axis=-1) for by_stretch in zip(*errors, strict=True))
-    ratios = {rows: experiments.ratio_of_means(E_cv[way], E_out) for way, rows in enumerate(_WAYS)}
-    shares = look.Curves(stretches, {**ratios, "truth": 1}, by=[counts], styles=_TWO_WAYS_AND_TRUTH)
-
-    def draw(cloud: Axes, curve: Axes, stretch: float, k: int, rows: str) -> str:
-        way, stop = ways.index(rows), stretches.index(stretch)
-        claimed, true = E_cv[way, :, k - 1, stop], E_out[:, k - 1, stop]
-        _claims(cloud, claimed, true, way)
-        shares.draw(curve, stretch, k, mark=[rows])
-        return (
-            f"With a stretch of {stretch:g} and {k} of 5 components found on {rows}, "
-            f"cross-validation claims a mean error of {claimed.mean():.2f} where the truth is "
-            f"{true.mean():.2f} (standard error {true.std() / trials**0.5:.1g}). The claim is too "
-            f"good in {np.mean(claimed < true):.0%} of {trials:,} trials."
-        )
-
-    return Figure(
-        "PCA before cross-validation",
-        [stretches, counts, ways],
-        [
-            _squared_claims((0.22, 45), [0.3, 1, 3, 10, 30]),
-            shares.panel(
-                "Claim as a share of the truth", "mean claim ÷ mean truth",
-                xlabel="stretch of x₁, x₂ and x₃ (times)", yformat=_PERCENT,
-            ),
-        ],
-        draw,
-        presets={
-            "The right way": {"rows": "training rows only"},
-            "Stretched": {"stretch": 2},
-            "Stretched, keep two": {"stretch": 2, "k": 2},
-            "Keep all five": {"k": 5},
-            "Keep all five, the right way": {"k": 5, "rows": "training rows only"},
-        },
-    )  # fmt: skip
+    figure = _test_against_truth(experiment, stretches, counts, trials, seed)
+    presets = {
+        "No stretch": {"stretch": 1},
+        "The right way": {"stretch": 1, "rows": figure.controls[2].stops[-1]},
+        "Keep all five": {"stretch": 1, "k": 5},
+        "Stretched, keep two": {"k": 2},
+    }
+    return replace(figure, title="PCA before the split", presets=presets)
 
 
-def scaling_leak(trials: int = 1500, seed: int = 0) -> Figure:
-    """Ridge (λ = 1) after normalizing or whitening, with 30 training rows and 10 test rows."""
-    _require_trials(trials)
-    widths = Slider("d", "Columns d", range(1, 29), 28)
+def scaling_leak(
+    trials: int = 1500, seed: int = 0, experiment: Experiment = experiments.scaling_trial
+) -> Figure:
+    """`experiment(rng, d, transform)` gives each way's E_test and E_out."""
+    widths = Slider("d", "Number of columns d", [5, 12, 20, 24, 28])
     transforms = Choice("transform", "Transform Φ", ["normalize", "whiten"])
-    ways = Choice("rows", "Fit Φ on", ["training + test", "training only", "training + spare"])
-    errors = experiments.scaling_leak(seed, trials, widths.stops[-1])
-    ratios = dict(zip(ways.stops, np.moveaxis(errors[:, 0] / errors[:, 1], 0, 2), strict=True))
-    shares = look.Curves(widths, {**ratios, "truth": 1}, by=[transforms], styles=[*_STYLES, _TRUTH])
+    figure = _test_against_truth(experiment, widths, transforms, trials, seed)
+    presets = {
+        f"{transform.capitalize()} on {rows}": {"d": 28, "transform": transform, "rows": rows}
+        for transform, rows in product(transforms.stops, figure.controls[2].stops)
+    }
+    return replace(figure, title="Normalizing or whitening before the split", presets=presets)
 
-    def draw(cloud: Axes, curve: Axes, d: int, transform: str, rows: str) -> str:
-        way = ways.index(rows)
-        claimed, true = errors[transforms.index(transform)][:, way, :, d - 1]
-        _claims(cloud, claimed, true, way)
-        ratio = shares.draw(curve, d, transform, mark=[rows])[way]
-        return (
-            f"With d = {d} and Φ = {transform}, fitted on {rows}, the median test error is "
-            f"{np.median(claimed):.2f} and the median true error {np.median(true):.2f}. Over "
-            f"{trials:,} trials, the claim averages {ratio:.0%} of the truth."
+
+def real_selection_leak(
+    X: ArrayLike,
+    y: ArrayLike,
+    trials: int = 50,
+    seed: int = 0,
+    experiment: Experiment = experiments.sample_trial,
+) -> Figure:
+    """`experiment(X, y, X_new, y_new)` gives each way's E_cv and E_out, on N rows drawn from X.
+
+    It gets as many rows of one class as of the other, labelled +1 and −1 in turn.
+    """
+    X = as_matrix(X)
+    signs, names = two_classes(as_labels(y, len(X)))
+    classes = [np.flatnonzero(signs == sign) for sign in (1, -1)]
+    fewest = min(map(len, classes))
+    if fewest < 40 or X.shape[1] <= 20:
+        raise ValueError(
+            "Give more than 20 columns to choose from, and at least 40 rows of each class. X has "
+            f"{counted(X.shape[1], 'column')}, {counted(len(classes[0]), 'row')} of class "
+            f"{names[0]}, and {len(classes[1]):,} of class {names[1]}."
         )
+    sizes = Slider("N", "Examples N", [n for n in (20, 40, 60, 100, 160, 220) if n <= fewest])
+    fresh = min(400, 2 * fewest - sizes.stops[-1])
 
-    return Figure(
-        "Normalizing or whitening before the split",
-        [widths, transforms, ways],
-        [
-            _squared_claims((0.04, 150), [0.1, 1, 10, 100]),
-            shares.panel(
-                "Claim as a share of the truth", "mean of claimed ÷ true",
-                xlabel="number of columns d", ylim=(0.6, 1.15), yformat=_PERCENT,
-            ),
-        ],
-        draw,
-        presets={
-            "Normalize, the right way": {"rows": "training only"},
-            "Whiten": {"transform": "whiten"},
-            "Whiten 5 columns": {"transform": "whiten", "d": 5},
-            "Whiten, the right way": {"transform": "whiten", "rows": "training only"},
-            "Whiten with spare rows": {"transform": "whiten", "rows": "training + spare"},
-        },
-    )  # fmt: skip
+    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
+        drawn = np.column_stack([rng.permutation(rows)[:fewest] for rows in classes]).ravel()
+        new = X[drawn[-fresh:]], signs[drawn[-fresh:]]
+        return ((X[drawn[:N]], signs[drawn[:N]], *new) for N in sizes.stops)
 
-
-def real_selection_leak(X: ArrayLike, y: ArrayLike, trials: int = 50, seed: int = 0) -> Figure:
-    """1-NN on the best 20 columns of N rows drawn from real data, half labelled +1 and half −1."""
-    _require_trials(trials)
-    X, k, fresh = as_matrix(X), 20, 400
-    y, rng = as_labels(y, len(X)), np.random.default_rng(seed)
-    sizes = Slider("N", "Examples N", range(20, 221, 10), 40)
-    ways = Choice("rows", "Choose columns on", _WAYS)
-    draws = [experiments.real_selection(rng, X, y, sizes.stops, fresh, k) for _ in range(trials)]
-    errors = np.stack(draws, axis=1)
-    results = dict(zip([*_WAYS.values(), "true error"], errors, strict=True))
-    claims = look.Curves(sizes, results, styles=_TWO_WAYS_AND_TRUTH)
+    errors = _run(experiment, calls, [sizes], trials, seed)
+    ways = Choice("rows", "Choose columns on", errors)
+    E_cv = {way: pairs[..., 0] for way, pairs in errors.items()}
+    claims = _curves(sizes, E_cv, {"E_out": errors[ways.default][..., 1]}, traced=True, log=False)
 
     def draw(cloud: Axes, curve: Axes, N: int, rows: str) -> str:
-        way, size = ways.index(rows), sizes.index(N)
-        _claims(cloud, errors[way, :, size], errors[2, :, size], way)
-        claims.draw(curve, N, mark=[_WAYS[rows]])
-        claimed, true = errors[[way, 2], :, size].mean(axis=1)
+        pairs = errors[rows][:, sizes.index(N)]
+        _cloud(cloud, pairs, ways.index(rows))
+        claims.draw(curve, N, mark=[rows])
+        claimed, true = pairs.mean(axis=0)
         return (
-            f"With {k} columns chosen on {rows} and N = {N}, cross-validation claims a mean error "
-            f"of {claimed:.1%} over {trials} trials. On {fresh} fresh examples the final "
-            f"hypothesis has a mean error of {true:.1%}."
+            f"With N = {N} and the columns chosen on {rows}, E_cv averages {claimed:.1%} over "
+            f"{counted(trials, 'trial')}. E_out, measured on {fresh} new rows, averages {true:.1%}."
         )
 
-    return Figure(
-        "Choosing columns of real data before cross-validation",
-        [sizes, ways],
-        [
-            _claim_panel(f"{trials} trials", "error", (0, 0.7), xformat=_PERCENT, yformat=_PERCENT),
-            claims.panel(
-                "Mean of the trials", "error", xlabel="number of examples N", ylim=(0, 0.5),
-                yformat=_PERCENT,
-            ),
-        ],
-        draw,
-        presets={"The right way": {"rows": "training rows only"}, "N = 220": {"N": 220}},
-    )  # fmt: skip
+    cloud = _cloud_panel("One marker for each trial", "E_cv", np.array([*errors.values()]))
+    panels = [cloud, _mean_panel(claims, "error")]
+    presets = {"All": {"N": sizes.stops[-1]}, "The right way": {"N": 40, "rows": ways.stops[-1]}}
+    return Figure("Choosing columns of real data", [sizes, ways], panels, draw, presets)
 
 
-def peeking(mistakes: ArrayLike, trials: int = 200, seed: int = 0) -> Figure:
+def peeking(
+    mistakes: ArrayLike,
+    trials: int = 200,
+    seed: int = 0,
+    experiment: Experiment = experiments.best_on_test,
+    traced: bool = False,
+) -> Figure:
     """Pick the best of the first M hypotheses on a test set of K examples. A tie goes to the first.
 
-    `mistakes[m, n]` says whether hypothesis m gets example n wrong. The test set is the first K
-    examples, and all but the first 200 measure the true error. Each later trial shuffles both the
-    hypotheses and the examples.
+    `mistakes[m, n]` says whether hypothesis m gets example n wrong. `experiment(mistakes[:M], K)`
+    gives the winner's claimed and true errors. Each trial after the first shuffles both the
+    hypotheses and the examples. A `traced` figure opens at M = 1, and grows as the slider moves.
     """
-    _require_trials(trials)
-    wrong, sizes = as_matrix(mistakes, "mistakes"), [25, 50, 100, 200]
-    hypotheses, examples = wrong.shape
-    if hypotheses < 2 or examples < 2 * sizes[-1] or np.any((wrong != 0) & (wrong != 1)):
+    wrong = as_matrix(mistakes, "mistakes")
+    if len(wrong) < 2 or wrong.shape[1] < 400 or np.any((wrong != 0) & (wrong != 1)):
         raise ValueError(
             "mistakes must hold True or False, with a row for each of at least 2 hypotheses and a "
-            f"column for each of at least {2 * sizes[-1]} examples."
+            "column for each of at least 400 examples."
         )
-    counts = sorted({min(round(M), hypotheses) for M in Slider.log_stops(1, 1000)})
-    tried = Slider("M", "Hypotheses tried, M", counts, min(10, hypotheses), "{:,}")
-    tested = Slider("K", "Test examples K", sizes, 50)
-    E_test, E_out = experiments.contests(wrong, seed, trials, sizes)
-    winners = np.stack([E_test[..., :M].argmin(axis=2) for M in counts], axis=2)
-    claimed, true = (np.take_along_axis(E, winners, axis=2) for E in (E_test, E_out))
-    results = {"claimed error": claimed, "true error": true}
-    errors = look.Curves(tried, results, by=[tested], styles=[_STYLES[0], _TRUTH], log=True)
+    wrong = wrong.astype(bool)
+    counts = sorted({min(round(M), len(wrong)) for M in Slider.log_stops(1, 1000)})
+    tried = Slider("M", "Hypotheses tried, M", counts, 1 if traced else min(10, len(wrong)), "{:,}")
+    tested = Slider("K", "Test examples K", [25, 50, 100, 200], 50)
+    unshuffled = iter([wrong])  # for the first trial alone
+
+    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
+        rows, columns = map(rng.permutation, wrong.shape)
+        table = next(unshuffled, wrong[rows].take(columns, axis=1))
+        return ((table[:M], K) for K in tested.stops for M in counts)
+
+    (winners,) = _run(experiment, calls, [tested, tried], trials, seed, named=False).values()
+    alone = np.array([[experiment(row[None], K) for row in wrong[:1000]] for K in tested.stops])
+    claimed, true = {"claimed error": winners[..., 0]}, {"true error": winners[..., 1]}
+    errors = _curves(tried, claimed, true, by=[tested], log=True, traced=traced)
     note = f" These are means over {trials} test sets; the left panel shows one." * (trials > 1)
 
     def draw(field: Axes, curve: Axes, M: int, K: int) -> str:
-        size, count = sizes.index(K), counts.index(M)
-        scores = np.column_stack([E_out[0, 0, :M], E_test[0, size, :M]])
-        look.points(field, scores, look.GREY, ms=4, mew=0)
-        look.here(field, scores[winners[0, size, count]])
+        look.points(field, alone[tested.index(K), :M, ::-1], look.GREY, ms=4, mew=0)
+        look.here(field, winners[0, tested.index(K), tried.index(M), ::-1])
         claim, truth = errors.draw(curve, M, K, mark=["claimed error"])
         return (
             f"The best of {M:,} on a test set of {K} claims an error of {claim:.1%}, and its "
             f"true error is {truth:.1%}.{note}"
         )
 
-    worst = np.mean([claimed, true], axis=1).max()
-    top = max(E_test[0].max(), E_out[0].max(), worst) + 0.03
-    return Figure(
-        "Choosing a hypothesis on the test set",
-        [tried, tested],
-        [
-            _claim_panel(
-                "Each hypothesis, and the winner", "error", (0, top), xformat=_PERCENT,
-                yformat=_PERCENT,
-            ),
-            errors.panel(
-                "The winner", "error", xlabel="hypotheses tried, M", ylim=(0, worst + 0.05),
-                yformat=_PERCENT,
-            ),
-        ],
-        draw,
-        presets={
-            "Try one": {"M": 1},
-            "Try all": {"M": counts[-1]},
-            "Try all, K = 200": {"M": counts[-1], "K": 200},
-        },
-    )  # fmt: skip
+    field = _cloud_panel("Each hypothesis, and the winner", "E_test", alone)
+    panels = [field, _mean_panel(errors, "error", "The winner")]
+    most = {"M": counts[-1]}
+    presets = {"Try one": {"M": 1}, "Try all": most, "Try all, K = 200": {**most, "K": 200}}
+    return Figure("Choosing a hypothesis on the test set", [tried, tested], panels, draw, presets)
 
 
 def your_selection(predict_held: Callable[[Array, Array, Array, int], Any]) -> Figure:
     """`predict_held(X, y, held, k)` beside the wrong way, as 10 of 500 columns gain a signal."""
-    trials, d, k, stops = 40, 500, 10, Slider.linear_stops(0, 1, 0.05)
-    signals = Slider("signal", "Strength of the signal", stops, 0, "{:.2f} σ")
-    yours, waiting = partial(call, predict_held, shape=(40,)), None
+    trials, d, k, y, held = 40, 500, 10, np.tile([1, -1], 40), np.arange(80) >= 40
+    stops = Slider.linear_stops(0, 1, 0.1)
+    signals = Slider("signal", "Strength of the signal", stops, show="{:.1f} σ")
+
+    def both_ways(X: Array) -> dict[str, float]:
+        Z = X[:, experiments.best_columns(X, y, k)]
+        leaky = experiments.nearest_labels(Z[~held], y[~held], Z[held])
+        yours = call(predict_held, X, y, held, k, shape=leaky.shape)
+        return {"all rows": np.mean(leaky != y[held]), "your function": np.mean(yours != y[held])}
+
+    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
+        noise, planted = rng.normal(size=(len(y), d)), np.outer(y, rng.permutation(d) < k)
+        return ((noise + signal * planted,) for signal in stops)
+
+    waiting = None
     try:
-        errors = experiments.planted_signal(yours, trials, d, k, stops)
+        errors = _run(both_ways, calls, [signals], trials, seed=0, returns=())
     except Mistake as mistake:
-        errors, waiting = np.full((2, 1, len(stops)), np.nan), mistake
-    results = {"all rows": errors[0], "your function": errors[1], "guessing": 0.5}
-    claims = look.Curves(signals, results, styles=_TWO_WAYS_AND_TRUTH)
+        errors, waiting = {"your function": np.full((1, len(stops)), np.nan)}, mistake
+    claims = _curves(signals, errors, {"guessing": 0.5})
 
     def draw(spread: Axes, curve: Axes, signal: float) -> str:
         if waiting:
             raise waiting.with_traceback(None)
-        claims.draw(curve, signal, mark=["your function"])
-        leaky, own = errors[..., signals.index(signal)]
-        _histogram(spread, own, 1, step=1 / 40)
+        leaky, own, _ = claims.draw(curve, signal, mark=["your function"])
+        _histogram(spread, errors["your function"][:, signals.index(signal)], 1, step=1 / 40)
         return (
-            f"With a signal of {signal:.2f} σ in {k} of {d} columns, your function errs on "
-            f"{own.mean():.1%} of the held-out rows over {trials} trials (standard error "
-            f"{own.std() / trials**0.5:.1%}). Choosing the columns on all rows claims "
-            f"{leaky.mean():.1%}."
+            f"With a signal of {signal:.1f} σ in {k} of {d} columns, your function's E_test "
+            f"averages {own:.1%} over {trials} trials. Choosing on all rows claims {leaky:.1%}."
         )
 
-    return Figure(
-        "Your function on noise, and on a signal",
-        [signals],
-        [
-            _histogram_panel(f"Your function, {trials} trials"),
-            claims.panel(
-                "Mean of the trials", "claimed error", xlabel="strength of the signal (σ)",
-                ylim=(-0.01, 0.65), yformat=_PERCENT,
-            ),
-        ],
-        draw,
-    )  # fmt: skip
+    panels = [_histogram_panel("your E_test"), _mean_panel(claims, "E_test")]
+    return Figure("Your function on noise, and on a signal", [signals], panels, draw)
 
 
-def _require_trials(trials: int) -> None:
+def _test_against_truth(
+    experiment: Experiment, main: Slider, other: Slider | Choice, trials: int, seed: int
+) -> Figure:
+    """For `experiment(rng, main, other)`: a cloud of trials, and the mean of E_test ÷ E_out."""
+
+    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
+        start = rng.integers(2**62)  # the same numbers at every setting make a smooth curve
+        return ((default_rng(start), a, b) for b in other.stops for a in main.stops)
+
+    errors = _run(experiment, calls, [other, main], trials, seed)
+    if min(pairs.min() for pairs in errors.values()) <= 0:
+        raise ValueError("This figure divides errors, so they must be above 0. Add some noise.")
+    ways = Choice("rows", "Fit Φ on", errors)
+    ratios = {way: pairs[..., 0] / pairs[..., 1] for way, pairs in errors.items()}
+    shares = _curves(main, ratios, {"honest": 1}, by=[other], traced=True)
+
+    def draw(cloud: Axes, curve: Axes, rows: str, **values: Any) -> str:
+        a, b = values[main.name], values[other.name]
+        _cloud(cloud, errors[rows][:, other.index(b), main.index(a)], ways.index(rows))
+        shares.draw(curve, a, b, mark=[rows])
+        share, doubt = shares.at(a, b)[rows]
+        margin = f", give or take {doubt:.0%}" * (trials > 1)
+        return (
+            f"With {main.name} = {a}, {other.name} = {b} and Φ fitted on {rows}, E_test averages "
+            f"{share:.0%} of E_out over {counted(trials, 'trial')}{margin}."
+        )
+
+    cloud = _cloud_panel(
+        "One marker for each trial", "E_test", np.array([*errors.values()]), log=True
+    )
+    panels = [cloud, _mean_panel(shares, "E_test ÷ E_out", including=(0.7, 1.3))]
+    return Figure("", [main, other, ways], panels, draw)
+
+
+def _run(
+    experiment: Experiment,
+    calls: Calls,
+    controls: Sequence[Slider | Choice],
+    trials: int,
+    seed: int,
+    returns: tuple[int, ...] = (2,),
+    named: bool = True,
+) -> dict[str, Array]:
+    """For each way, what the experiment returns, by trial and then by the stop of each control.
+
+    `calls(rng)` gives the experiment's arguments at all the settings of one trial.
+    """
     require_count("trials", trials, 10_000, "trials allowed")
+    wanted = f"a dict with, for each of 1 to 3 ways, {_RETURNS[returns]}"
+    results: dict[str, list[Any]] = {}
+    for n in tqdm(range(trials), "Running the trials", delay=3, leave=False, file=sys.stdout):
+        for arguments in calls(default_rng([seed, n])):
+            result = experiment(*arguments)
+            ways = result if named else {"": result}
+            if not (
+                isinstance(ways, Mapping)
+                and 1 <= len(ways) <= len(_STYLES)
+                and (not results or ways.keys() == results.keys())
+                and all(_are_numbers(errors, returns) for errors in ways.values())
+            ):
+                raise ValueError(
+                    f"The experiment must always return {wanted if named else _RETURNS[returns]}, "
+                    f"with no NaN or infinity. In trial {n + 1} it returned {result!r:.200}."
+                )
+            for way, errors in ways.items():
+                results.setdefault(way, []).append(errors)
+    shape = trials, *(len(control.stops) for control in controls), *returns
+    return {way: np.reshape(errors, shape) for way, errors in results.items()}
 
 
-def _squared_claims(limits: tuple[float, float], ticks: list[float]) -> Panel:
-    axes = {"xlog": True, "ylog": True, "xticks": ticks, "yticks": ticks}
-    return _claim_panel("One marker for each trial", "squared error", limits, **axes)
+def _are_numbers(values: Any, shape: tuple[int, ...]) -> bool:
+    try:
+        numbers = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    return numbers.shape == shape and bool(np.isfinite(numbers).all())
 
 
-def _claim_panel(title: str, measure: str, limits: tuple[float, float], **options: Any) -> Panel:
+def _groups(study: Any) -> dict[str, Array]:
+    with suppress(AttributeError, TypeError, ValueError):
+        groups = {name: as_matrix(pair) for name, pair in study.items()}
+        if groups and all(np.isin(y, [1, -1]).all() for _, y in groups.values()):
+            return groups
+    raise ValueError(
+        "The experiment must return a dict with a pair (scores, labels) for each group: a number "
+        "for each patient, with no NaN or infinity, and as many labels, each +1 or −1."
+    )
+
+
+def _curves(
+    along: Slider, ways: Mapping[str, Array], truth: Mapping[str, Any], **options: Any
+) -> look.Curves:
+    return look.Curves(along, {**ways, **truth}, styles=[*_STYLES[: len(ways)], _TRUTH], **options)
+
+
+def _mean_panel(
+    curves: look.Curves,
+    ylabel: str,
+    title: str = "Mean of the trials",
+    including: tuple[float, float] = (0, 0.05),
+) -> Panel:
+    """The axis always reaches `including`, so that its ends do not hint at the result."""
+    panel = curves.panel(title, ylabel, yformat=_PERCENT)
+    heights = [*including, *(panel.ylim or ())]
+    return replace(panel, ylim=(min(heights), max(heights)))
+
+
+def _cloud_panel(title: str, claim: str, errors: Array, log: bool = False) -> Panel:
     """Claimed error against true error. What falls below the diagonal is too good to be true."""
-    low, high = limits
+    low, high = np.quantile(errors, [0, 0.999]) * [0.8, 1.25] if log else (0, np.max(errors) + 0.03)
+    limits = low, high
 
     def backdrop(ax: Axes) -> None:
         look.polygon(ax, [(low, low), (high, low), (high, high)], _SHADE)
         ax.plot(limits, limits, color=look.INK, ls=":", lw=1.5)
 
     keys = [look.key("claim = truth", line=":"), look.area_key("claim too good", _SHADE)]
-    labels = f"true {measure}", f"claimed {measure}"
-    return Panel(title, *labels, limits, limits, legend=keys, backdrop=backdrop, **options)
+    ticks = Slider.log_stops(low, high, 2) if log and 10 < high / low < 1000 else None
+    format = None if log else _PERCENT
+    return Panel(
+        title, "true error, E_out", f"claimed error, {claim}", limits, limits, xlog=log, ylog=log,
+        xticks=ticks, yticks=ticks, xformat=format, yformat=format, legend=keys, backdrop=backdrop,
+    )  # fmt: skip
 
 
-def _claims(ax: Axes, claimed: Array, true: Array, way: int) -> None:
+def _cloud(ax: Axes, pairs: Array, way: int) -> None:
     """A marker for each of the first trials. One that is off the scale sits on the edge."""
-    trials = np.clip(np.column_stack([true, claimed])[:_MOST_MARKERS], *ax.get_xlim())
+    trials = np.clip(pairs[:_MOST_MARKERS, ::-1], *ax.get_xlim())
     look.points(ax, trials, _STYLES[way][0], _MARKERS[way], ms=5, mew=0.3)
 
 
-def _histogram_panel(title: str, **options: Any) -> Panel:
+def _histogram_panel(claim: str) -> Panel:
     return Panel(
-        title, "claimed error", "trials (tallest bar = 1)", (-0.02, 0.86), (0, 1.05),
-        xformat=_PERCENT, yticks=[0, 0.5, 1], **options,
+        "How the trials spread", claim, "trials (tallest bar = 1)", (-0.02, 1.02), (0, 1.05),
+        xformat=_PERCENT, yticks=[0, 0.5, 1], legend=[look.key("guessing", line=":")],
+        backdrop=lambda ax: ax.axvline(0.5, color=look.INK, ls=":", lw=1.5),
     )  # fmt: skip
 
 
 def _histogram(ax: Axes, errors: Array, way: int, step: float) -> None:
     """The errors are multiples of `step`, and each multiple gets a bar."""
-    counts = np.bincount(np.rint(errors / step).astype(int))
-    at = np.flatnonzero(counts)
-    look.bars(ax, at * step, counts[at] / counts.max(), _STYLES[way][0], width=0.85 * step)
+    at, counts = np.unique(np.rint(errors / step), return_counts=True)
+    look.bars(ax, at * step, counts / counts.max(), _STYLES[way][0], width=0.85 * step)
