@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - anywidget>=0.9
   - contourpy>=1.2
   - ipywidgets>=7.7
   - joblib>=1.2

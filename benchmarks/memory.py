@@ -13,7 +13,7 @@ def _move(count, rng=__import__("random").Random({seed})):
     shown = __import__("sys").modules["lfd_aides.figures._showing"].shown
     lives = [entry.live for entry in shown if entry.live]
     for _ in range(count // 50):
-        controls = rng.choice(lives).controls
+        controls = list(rng.choice(lives).controls.values())
         for control in rng.choices(controls, k=50):
             stops = len(control.options)
             control.index = (control.index + rng.randrange(1, stops)) % stops

@@ -72,7 +72,7 @@ def main(folder):
     build(folder)
     seconds = time.perf_counter() - start
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
-    print(f"Built in {seconds:.0f} s: {size:.0f} MB, {len([*folder.rglob('*.webp')]):,} pictures.")
+    print(f"Built in {seconds:.0f} s: {size:.0f} MB, {len([*folder.rglob('*.svg')]):,} pictures.")
     header("Page", "MB at first", "Frames a step", "Serious faults", "Bad formulas", "Tall slides")
     with browser.chromium() as chromium:
         for path in sorted(folder.glob("*.html")):

@@ -18,12 +18,15 @@
   }, true);
 
   // Milliseconds from each key press to the frame with a new picture. A step may change none.
-  window.timeSteps = async (root, steps, rest, patience = 2500) => {
+  window.timeSteps = async (root, steps, rest, patience = 1500) => {
     const times = [];
-    for (let step = 0; step < steps; step++) {
+    const handle = root.querySelector(".noUi-handle");
+    const [now, most] = ["now", "max"].map((name) => Math.round(handle.getAttribute(`aria-value${name}`)));
+    const [key, room] = now > most / 2 ? ["ArrowLeft", now] : ["ArrowRight", most - now];
+    for (let step = 0; step < Math.min(steps, room); step++) {
       await pause(rest + Math.random() * 17); // not in step with the frames
       const [before, start] = [painted, performance.now()];
-      root.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+      handle.dispatchEvent(new KeyboardEvent("keydown", { key }));
       while (performance.now() - start < patience) {
         await frame();
         if (painted > before) {

@@ -1,40 +1,25 @@
-"""Runs in the benchmark's kernel: one figure, drawn in each of the ways that are compared."""
+"""Runs in the benchmark's kernel: one figure, drawn in the usual ways, to compare with ours."""
 
 import ipywidgets as widgets
 import matplotlib
 from IPython import get_ipython
 from IPython.display import display
 
-from lfd_aides.figures import _layout, _live, _showing
-from lfd_aides.figures._canvas import Canvas
+from lfd_aides.figures import _layout, _showing
 from lfd_aides.figures._limits import fitted_panels
-from lfd_aides.figures._pictures import DENSITY, Pictures
 from lfd_aides.figures._style import STYLE
 
+DENSITY = 2  # a raster picture must be this fine to be as sharp as ours on a laptop
 
-def show(way, number, steps):
+
+def show(way, number):
     figure = [shown.subject for shown in _showing.shown if shown.live][number]
-    box = globals()[way](figure, steps)
+    box = globals()[way](figure)
     box.add_class("measured")
     display(box)
 
 
-def shipped(figure, steps):
-    _live.pictures = Pictures()
-    shown = _live.Live(figure)
-    shown.controls[0].index = 0
-    return shown
-
-
-def floor(figure, steps):
-    canvas, slider = Canvas(figure, density=DENSITY), _slider(figure)
-    ready = [canvas.render(_state(figure, n)).encode("jpeg") for n in range(steps + 1)]
-    image = widgets.Image(value=ready[0], format="jpeg", layout={"width": f"{figure.size[0]}px"})
-    slider.observe(lambda change: setattr(image, "value", ready[change.new]), "index")
-    return widgets.VBox([slider, image])
-
-
-def interact(figure, steps):
+def interact(figure):
     import matplotlib.pyplot as plt
 
     get_ipython().run_line_magic("matplotlib", "inline")
@@ -50,7 +35,7 @@ def interact(figure, steps):
     return widgets.interactive(draw, stop=_slider(figure))
 
 
-def ipympl(figure, steps):
+def ipympl(figure):
     import matplotlib.pyplot as plt
 
     get_ipython().run_line_magic("matplotlib", "widget")

@@ -22,9 +22,11 @@ LESSON, QUESTION = (
 def test_the_figure_the_sweep_and_the_exercise(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    figure, saved, curve, _, blank = (run_cell(source, names) for source in LESSON)
+    figure, saved, mean, curve, _, blank = (run_cell(source, names) for source in LESSON)
     assert says(figure, cut=1650).startswith("1 of the 178 wines")
     assert saved.read_bytes().startswith(b"%PDF")
+    assert says(mean, cloud=[[0, 0], [2, 4]]) == "The mean is at [1. 2.]."
+    assert names["dragged"]("cloud").shape == (3, 2)
     squeezed, stretched = (
         float(re.search(r"k-NN: ([\d.]+)", says(curve, stretch=stretch))[1])
         for stretch in (0.1, 10)
@@ -69,4 +71,4 @@ sweep(lambda rng, n: time.sleep(0.4) or n, Slider("n", "n", [1, 2]), trials=2)""
     page = (tmp_path / "site" / "mine.html").read_text(encoding="utf-8")
     assert "over 1250 mg/L" in page and "Neighbors k at 5" in page
     assert "Running the trials" not in page
-    assert len(list(tmp_path.glob("site/pictures/*/*/*.webp"))) == 29 + 10 + 2
+    assert len(list(tmp_path.glob("site/pictures/*/*/[0-9]*.svg"))) == 29 + 1 + 10 + 2

@@ -4,6 +4,10 @@ from lfd_aides.figures import look
 from lfd_aides.figures._controls import Choice, Slider
 from lfd_aides.figures._description import Panel
 from lfd_aides.figures._figure import Figure, Question
+from lfd_aides.figures._handles import Handle, Points, Sketch, dragged
 from lfd_aides.figures._sweep import sweep
 
-__all__ = ["Choice", "Figure", "Panel", "Question", "Slider", "look", "sweep"]
+__all__ = [
+    "Choice", "Figure", "Handle", "Panel", "Points", "Question", "Sketch", "Slider",
+    "dragged", "look", "sweep",
+]  # fmt: skip

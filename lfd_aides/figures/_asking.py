@@ -34,8 +34,8 @@ class Asking(Box):
         for button in self.buttons.values():
             button.on_click(self._commit)
         self.skip.on_click(lambda _: self._give_away())
-        for control in live.controls if live else []:
-            control.observe(lambda _: self._refresh(), "index")
+        if live:
+            live.observe(lambda _: self._refresh(), "state")
 
     def _commit(self, chosen: widgets.Button) -> None:
         if not self.guess:  # a second click can be on its way before the buttons are disabled

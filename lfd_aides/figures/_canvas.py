@@ -4,13 +4,14 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import matplotlib.figure
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from lfd_aides._errors import Mistake
@@ -18,12 +19,12 @@ from lfd_aides.figures import _layout
 from lfd_aides.figures._description import Description, State
 from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.figures._style import styled, typeset
+from lfd_aides.figures._svg import svg_of
 
 _ENCODINGS: dict[str, dict[str, Any]] = {
-    # Five times quicker than PNG. With colors at full resolution, thin lines stay clean.
+    # With colors at full resolution, thin lines stay clean.
     "jpeg": {"quality": 88, "subsampling": 0},
     "png": {"optimize": True},
-    "webp": {"quality": 70, "method": 2},
 }
 
 
@@ -41,15 +42,10 @@ class Frame:
         return output.getvalue()
 
 
-_renderer = lru_cache(maxsize=2)(RendererAgg)
-
-
-class _SharedPixels(FigureCanvasAgg):
-    """Canvases of one size take turns on one buffer. Making and freeing them fragments memory."""
-
-    def get_renderer(self) -> RendererAgg:
-        self.renderer = _renderer(*self.get_width_height(physical=True), self.figure.dpi)
-        return self.renderer
+class Layers(NamedTuple):
+    background: str
+    layer: str
+    sentence: str
 
 
 class Canvas:
@@ -62,34 +58,42 @@ class Canvas:
         width, height = size or figure.size
         with styled():
             self.sheet = matplotlib.figure.Figure((width / 100, height / 100), dpi=100 * density)
-            self._agg = _SharedPixels(self.sheet)
+            FigureCanvasAgg(self.sheet)
             self.axes = _layout.arrange(self.sheet, fitted_panels(figure))
             for ax in self.axes:
                 ax.apply_aspect()
-        self._background: Any = None
         self._fixed = {artist for ax in self.axes for artist in ax.get_children()}
         self._settings = list(map(_settings, self.axes))
 
     def render(self, state: State) -> Frame:
-        with self.painted(state) as frame:
-            return Frame(frame.image.convert("RGB"), frame.sentence)
-
-    @contextmanager
-    def painted(self, state: State) -> Iterator[Frame]:
-        """A frame that borrows the canvas's pixels, and so is good only inside the block."""
-        if self._background is None:
-            with styled():
-                self._agg.draw()
-                self._background = self._agg.copy_from_bbox(self.sheet.bbox)
+        agg: Any = self.sheet.canvas
+        agg.restore_region(self._pixels)
         with self.drawn(state) as (sentence, artists):
-            self._agg.restore_region(self._background)
-            renderer = self._agg.get_renderer()
-            spines = [spine for ax in self.axes if ax.axison for spine in ax.spines.values()]
-            for artist in sorted(spines + artists, key=lambda artist: artist.get_zorder()):
-                artist.draw(renderer)
-            pixels = self._agg.buffer_rgba()
-            size = pixels.shape[1], pixels.shape[0]
-            yield Frame(Image.frombuffer("RGBX", size, pixels, "raw", "RGBX", 0, 1), sentence)
+            self._paint(artists, agg.get_renderer())
+            return Frame(Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB"), sentence)
+
+    def layers(self, state: State) -> Layers:
+        background = self._background
+        with self.drawn(state) as (sentence, artists):
+            layer = svg_of(self.sheet, lambda svg: self._paint(artists, svg), outlines=False)
+            return Layers(background, layer, sentence)
+
+    @cached_property
+    def _pixels(self) -> Any:
+        agg: Any = self.sheet.canvas
+        with styled():
+            agg.draw()
+            return agg.copy_from_bbox(self.sheet.bbox)
+
+    @cached_property
+    def _background(self) -> str:
+        with styled():
+            return svg_of(self.sheet, self.sheet.draw, outlines=True)
+
+    def _paint(self, artists: list[Artist], renderer: Any) -> None:
+        spines = [spine for ax in self.axes if ax.axison for spine in ax.spines.values()]
+        for artist in sorted(spines + artists, key=lambda artist: artist.get_zorder()):
+            artist.draw(renderer)
 
     @contextmanager
     def drawn(self, state: State) -> Iterator[tuple[str, list[Artist]]]:
@@ -107,10 +111,11 @@ class Canvas:
                     ax.containers.clear()
                     ax.set_prop_cycle(None)
 
-    def release(self) -> None:
-        """Free the pixels now. A matplotlib figure is full of cycles, and is collected late."""
-        del self._background, self._fixed, self.axes
-        self.sheet.clear()
+    def forget_pixels(self) -> None:
+        """Free them now. A matplotlib figure is full of cycles, and is collected late."""
+        vars(self).pop("_pixels", None)
+        vars(self.sheet.canvas).pop("renderer", None)
+        FigureCanvasAgg(self.sheet)
 
     def _draw(self, state: State) -> str:
         try:

@@ -45,7 +45,7 @@ class Control:
             )
         self.default = self.stops[0 if default is None else self.index(default)]
 
-    def index(self, value: Any) -> int:
+    def index(self, value: Any) -> Any:
         """The place of a value among the stops, give or take rounding."""
         if value in self.stops:
             return self.stops.index(value)
@@ -53,6 +53,9 @@ class Control:
             if isinstance(stop, Real) and isinstance(value, Real) and math.isclose(stop, value):
                 return index
         raise ValueError(f"{self.name} has no stop at {value!r}. Its stops are {self.stops}.")
+
+    def value(self, entry: Any) -> Any:
+        return self.stops[entry]
 
     def nearest(self, value: Any) -> Any:
         if all(isinstance(number, Real) for number in (value, *self.stops)):

@@ -9,9 +9,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from lfd_aides.figures._controls import Control, Slider
+from lfd_aides.figures._handles import Free, Handle
 from lfd_aides.figures._question import Prediction
 
-State = tuple[int, ...]  # the index of each control's stop
+State = tuple[Any, ...]  # the index of each control's stop, or the points of a free one
 Limits = tuple[float, float]
 Ticks = Sequence[float] | Mapping[float, str]
 
@@ -53,6 +54,9 @@ class Description:
     panels: Sequence[Panel]
     draw: Callable[..., str]
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    _: KW_ONLY
+    handles: Sequence[Handle] = ()
+    settled: Callable[..., bool] | None = None
     question: Prediction | None = None
 
     def __post_init__(self) -> None:
@@ -61,11 +65,30 @@ class Description:
         require_call(self.draw, ["ax"] * len(self.panels), self.controls)
         for values in self.presets.values():
             self.state(values)
+        for grip in self.grabbed:
+            if grip.panel not in range(len(self.panels)):
+                raise ValueError(f"{grip.label} is in panel {grip.panel}. Count the panels from 0.")
+            if isinstance(grip, Free) and not (
+                self.panels[grip.panel].xlim and self.panels[grip.panel].ylim
+            ):
+                raise ValueError(
+                    f"Give limits to the panel of {grip.name}, to say how far it can go."
+                )
+        with_stops = [control.name for control in self.controls if not isinstance(control, Free)]
+        if any(isinstance(control, Free) for control in self.controls[: len(with_stops)]):
+            raise ValueError("List the sliders and choices first, and then any Points or Sketch.")
+        for handle in self.handles:
+            if not handle.moves or not set(handle.moves) <= set(with_stops):
+                raise ValueError(f"The function of {handle.label} must take some of {with_stops}.")
         if self.question and self.settled_state == self.state():
             raise ValueError(
                 "The figure opens at the setting that answers the question. Give the question a "
                 "`settled_at` that the student must drag to, or open the figure elsewhere."
             )
+
+    @property
+    def grabbed(self) -> list[Handle | Free]:
+        return [*self.handles, *(c for c in self.controls if isinstance(c, Free))]
 
     @property
     def size(self) -> tuple[int, int]:
@@ -84,20 +107,30 @@ class Description:
     def settled_state(self) -> State:
         """Where the question is answered. Other data can bring other stops, so the nearest."""
         wanted = self.question.settled_at if self.question else {}
+        if isinstance(wanted, str):
+            if wanted not in self.presets:
+                raise ValueError(f"This figure has no preset {wanted!r}. It has {[*self.presets]}.")
+            wanted = self.presets[wanted]
         nearest = {c.name: c.nearest(wanted[c.name]) for c in self.controls if c.name in wanted}
         return self.state({**wanted, **nearest})
 
     def settles(self, state: State) -> bool:
         """Whether each control that must move is there. A quick drag may carry a slider past."""
+        if self.settled:
+            return state == self.settled_state or bool(self.settled(**self.values(state)))
         places = zip(self.controls, self.state(), self.settled_state, state, strict=True)
-        return all(
-            now == goal or (isinstance(control, Slider) and (now - goal) * (goal - start) > 0)
-            for control, start, goal, now in places
-            if goal != start
-        )
+        return all(_has_reached(*place) for place in places)
 
     def values(self, state: State) -> dict[str, Any]:
-        return {c.name: c.stops[index] for c, index in zip(self.controls, state, strict=True)}
+        return {c.name: c.value(entry) for c, entry in zip(self.controls, state, strict=True)}
+
+
+def _has_reached(control: Control, start: Any, goal: Any, now: Any) -> bool:
+    if goal in (start, now):
+        return True
+    if isinstance(control, Free):
+        return now != start
+    return isinstance(control, Slider) and (now - goal) * (goal - start) > 0
 
 
 def require_call(function: Any, first: list[str], controls: Sequence[Control]) -> None:

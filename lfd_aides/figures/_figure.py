@@ -6,8 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lfd_aides.figures._canvas import Frame
+from lfd_aides.figures._canvas import Frame, Layers
 from lfd_aides.figures._description import Description
+from lfd_aides.figures._grips import Grips
 from lfd_aides.figures._pictures import pictures
 from lfd_aides.figures._question import Prediction
 from lfd_aides.figures._saving import save
@@ -17,7 +18,8 @@ class Question(Prediction):
     """A prediction to commit to, with two to four lettered answers.
 
     Each of `answers` is a pair of plain texts: the answer, and why it is right or why it tempts.
-    `right` is a letter. `settled_at` gives the values of a figure's controls that show the result.
+    `right` is a letter. `settled_at` gives the values of a figure's controls that show the result,
+    or the name of one of its presets.
 
     End a cell with `figure.ask(question)`, or with a question that needs no figure.
     """
@@ -47,6 +49,10 @@ class Figure(Description):
     The first control is the main one. `presets` names each setting that the lesson's text asks
     for, by the values that differ from the defaults, so that the static site keeps it.
 
+    `Points` and a `Sketch` are controls that are dragged in the picture, and `handles` move sliders
+    from there. `settled(**values)` says whether a setting answers the figure's question, where
+    reaching one place is not the test.
+
     End a cell with a figure to show it.
     """
 
@@ -62,6 +68,14 @@ class Figure(Description):
     ) -> Frame:
         """One setting with no widgets: `.image` is a Pillow image, and `.sentence` reads it."""
         return pictures.frame(self, self.state(values), size or self.size, density)
+
+    def layers(self, **values: Any) -> Layers:
+        """One setting as SVG: a `.background` that all share, a `.layer` over it, a `.sentence`."""
+        return pictures.layers(self, self.state(values))
+
+    def grips(self, **values: Any) -> list[dict[str, Any]]:
+        """Each handle's "label", and where it is "at" as shares of the picture across and down."""
+        return Grips(self).described(self.state(values))
 
     def save(self, path: str | PathLike[str], **values: Any) -> Path:
         """Write one setting as .png, .svg or .pdf. Another file of that name moves to replaced/."""

@@ -69,12 +69,13 @@ def _fit(figure: Description) -> list[Panel]:
 def _survey(figure: Description) -> list[State]:
     """Every state, or of very many: the corners, the presets, and each control moved by itself."""
     stops = [range(len(control.stops)) for control in figure.controls]
+    presets = map(figure.state, figure.presets.values())
     if math.prod(map(len, stops)) <= _MOST_STATES:
-        return list(itertools.product(*stops))
+        return [*itertools.product(*stops), *presets]
     start = figure.state()
     alone = ((*start[:n], i, *start[n + 1 :]) for n, own in enumerate(stops) for i in own)
     corners = itertools.product(*((0, own[-1]) for own in stops))
-    return sorted({*alone, *corners, *map(figure.state, figure.presets.values())})
+    return list(dict.fromkeys([*alone, *corners, *presets]))
 
 
 def _take_extent(ax: Axes) -> Array:

@@ -17,7 +17,7 @@ class Prediction:
     text: str
     answers: Sequence[Sequence[str]]
     right: str
-    settled_at: Mapping[str, Any] = field(default_factory=dict)
+    settled_at: Mapping[str, Any] | str = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         pairs = all(not isinstance(pair, str) and len(pair) == 2 for pair in self.answers)

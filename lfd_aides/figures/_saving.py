@@ -24,7 +24,7 @@ def save(figure: Description, state: State, path: Path) -> Path:
             metadata = {"Title": figure.title, field: sentence, **undated}
             canvas.sheet.savefig(output, format=format, metadata=metadata)
     finally:
-        canvas.release()
+        canvas.forget_pixels()
     if path.exists() and (old := path.read_bytes()) != output.getvalue():
         kept = f"{path.stem}-{hashlib.sha256(old).hexdigest()[:8]}{path.suffix}"
         (path.parent / "replaced").mkdir(exist_ok=True)

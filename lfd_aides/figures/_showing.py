@@ -11,6 +11,7 @@ from lfd_aides.figures import _stored
 from lfd_aides.figures._asking import Asking
 from lfd_aides.figures._description import Description
 from lfd_aides.figures._live import Box, Live
+from lfd_aides.figures._pictures import pictures
 from lfd_aides.figures._question import Prediction
 
 _MOST_LIVE = 60  # for front ends that do not say which cell is running
@@ -54,8 +55,8 @@ def show(subject: Description | Prediction) -> None:
         "metadata": {},
     }
     page = _stored.asked(question) if question else ""
-    if live:
-        picture = bytes(live.image.value)
+    if live and live.layer.value:
+        picture = pictures.frame(live.figure, live.state, live.figure.size, 1).encode("jpeg")
         output = _stored.still(live.figure, picture, "jpeg", live.text)
         page += _stored.image(live.figure, picture, "jpeg", live.text)
         page += f"<p>{as_html(live.text)}</p>"

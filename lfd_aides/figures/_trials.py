@@ -13,6 +13,7 @@ from lfd_aides._errors import Mistake
 from lfd_aides._validation import Array, is_number, require_count
 from lfd_aides.figures._controls import Control
 from lfd_aides.figures._description import require_call
+from lfd_aides.figures._handles import Free
 
 _MOST_CALLS, _MOST_CURVES = 1_000_000, 6
 _PATIENCE = 1  # seconds before progress shows
@@ -27,6 +28,8 @@ def run_trials(
 ) -> dict[str, Array]:
     """For each curve, an array by trial and then by the stop of each control."""
     require_call(trial, ["rng"], controls)
+    if any(isinstance(control, Free) for control in controls):
+        raise ValueError("Trials run at every stop, so each control must be a Slider or a Choice.")
     require_count("trials", trials)
     if (calls := trials * math.prod(len(control.stops) for control in controls)) > _MOST_CALLS:
         raise ValueError(

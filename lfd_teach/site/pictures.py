@@ -1,15 +1,15 @@
 """Runs inside a lesson's kernel: writes a figure's pictures, and shows what the page needs."""
 
 from pathlib import Path
+from typing import Any
 
 from IPython.display import display
 
-from lfd_aides.figures import Figure, Question
-from lfd_teach.site.plan import describe, plan, states
+from lfd_aides.figures import Figure, Handle, Question
+from lfd_teach.site.plan import State, describe, plan, snaps, states
 
 FIGURE = "application/vnd.lfd-aides.figure+json"
 QUESTION = "application/vnd.lfd-aides.question+json"
-DENSITY = 1.5
 
 
 def publish(shown: Figure | Question, folder: str) -> None:
@@ -32,9 +32,10 @@ def _publish_figure(figure: Figure, folder: str) -> None:
     controls = plan(figure)
     sentences = []
     for number, state in enumerate(kept := states(controls)):
-        frame = figure.render(figure.values(state), density=DENSITY)
-        (own / f"{number}.webp").write_bytes(frame.encode("webp"))
-        sentences.append(frame.sentence)
+        background, layer, sentence = figure.layers(**figure.values(state))
+        (own / f"{number}.svg").write_text(layer, encoding="utf-8")
+        sentences.append(sentence)
+    (own / "background.svg").write_text(background, encoding="utf-8")
     description = {
         "title": figure.title,
         "number": own.name,
@@ -42,6 +43,8 @@ def _publish_figure(figure: Figure, folder: str) -> None:
         "panels": len(figure.panels),
         "default": kept.index(figure.state()),
         "sentences": sentences,
+        "handle": _handle(figure, kept) if snaps(figure) else None,
+        "more_in_notebook": bool(figure.grabbed) and not snaps(figure),
         "asked": bool(figure.question),
         "settled": kept.index(figure.settled_state),
         "settling": [number for number, state in enumerate(kept) if figure.settles(state)],
@@ -50,10 +53,27 @@ def _publish_figure(figure: Figure, folder: str) -> None:
                 "kind": control.kind,
                 "label": control.label,
                 "texts": control.texts,
-                "values": [describe(figure, option) for option in control.options],
+                "values": control.values
+                or [describe(figure, option) for option in control.options],
                 "default": control.default,
             }
             for control in controls
         ],
     }
     display({FIGURE: description}, raw=True)
+
+
+def _handle(figure: Figure, kept: list[State]) -> dict[str, Any]:
+    """For each picture, the handle's place, and a number shared by those that a drag can reach."""
+    (grip,) = figure.grabbed
+    moved = grip.moves if isinstance(grip, Handle) else [grip.name]
+    fixed = [n for n, control in enumerate(figure.controls) if control.name not in moved]
+    families: dict[State, int] = {}
+    spots = [
+        [
+            *(round(share, 4) for share in figure.grips(**figure.values(state))[0]["at"]),
+            families.setdefault(tuple(state[n] for n in fixed), len(families)),
+        ]
+        for state in kept
+    ]
+    return {"label": grip.label, "panel": grip.panel, "spots": spots}

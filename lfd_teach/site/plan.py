@@ -3,12 +3,16 @@
 import itertools
 import math
 from dataclasses import dataclass
+from typing import Any
 
-from lfd_aides.figures import Choice, Figure
+import numpy as np
 
-State = tuple[int, ...]  # the index of each control's stop
+from lfd_aides.figures import Choice, Figure, Points, Slider
+
+State = tuple[Any, ...]  # the index of each control's stop, or the points of a free one
 PICTURES = 150  # for one figure; only the stops that must be kept can exceed it
-MAIN_STOPS = 21
+MAIN_STOPS, OTHER_STOPS = 21, 5
+ACROSS, UP = 7, 5  # the grid of places for a lone point
 
 
 @dataclass(frozen=True)
@@ -18,37 +22,71 @@ class PageControl:
     kind: str  # "slider", "buttons" or "menu"
     label: str
     texts: list[str]
-    options: list[dict[int, int]]
+    options: list[dict[int, Any]]
     default: int
+    values: list[str] | None = None  # what each option of a menu sets, if its text does not say
 
 
 def plan(figure: Figure) -> list[PageControl]:
-    if not figure.controls:
-        return []
+    counts = [len(c.stops) for c in figure.controls if isinstance(c, Slider | Choice)]
+    points = _places(figure, len(counts))
+    room = PICTURES * (3 if snaps(figure) else 1) // max([1, *(len(c.options) for c in points)])
+    return [*(_stops(figure, counts, room) if counts else []), *points]
+
+
+def snaps(figure: Figure) -> bool:
+    """Whether it has a single handle, which the page can then move among ready pictures."""
+    return [bool(grip["at"]) for grip in figure.grips()] == [True] if figure.grabbed else False
+
+
+def _stops(figure: Figure, counts: list[int], room: int) -> list[PageControl]:
     named = [figure.state(), figure.settled_state, *map(figure.state, figure.presets.values())]
-    counts = [len(control.stops) for control in figure.controls]
+    named = [state[: len(counts)] for state in named]
     kept = [{0, count - 1, *(state[n] for state in named)} for n, count in enumerate(counts)]
-    while len(kept[0]) < min(MAIN_STOPS, counts[0]):
-        _fill_widest_gap(kept[0])
-    for n, control in enumerate(figure.controls):
-        if isinstance(control, Choice):
-            kept[n] = set(range(counts[n]))
+    for n, count in enumerate(counts):
+        least = (
+            count if isinstance(figure.controls[n], Choice) else OTHER_STOPS if n else MAIN_STOPS
+        )
+        while len(kept[n]) < min(least, count):
+            _fill_widest_gap(kept[n])
 
     # Buttons invite trying every pair, so they get more room than sliders do.
-    only_buttons = all(isinstance(control, Choice) for control in figure.controls[1:])
-    if len(kept) > 2 and math.prod(map(len, kept)) > (2 if only_buttons else 1.5) * PICTURES:
+    only_buttons = all(isinstance(c, Choice) for c in figure.controls[1 : len(counts)])
+    if len(kept) > 2 and math.prod(map(len, kept)) > (2 if only_buttons else 1.5) * room:
         menu = _menu(figure, named, kept)
-        while len(kept[0]) < min(counts[0], PICTURES // len(menu.options)):
+        while len(kept[0]) < min(counts[0], room // len(menu.options)):
             _fill_widest_gap(kept[0])
         return [_single(figure, 0, kept[0]), menu]
 
-    # Spend what is left on a few stops for the others, then on the main slider, then on the rest.
-    others = range(1, len(kept))
-    for n, most in [*((n, 5) for n in others), (0, counts[0]), *((n, counts[n]) for n in others)]:
+    # Spend what is left on the main slider, and then on the rest.
+    for n, count in enumerate(counts):
         per_stop = math.prod(map(len, kept)) // len(kept[n])
-        while len(kept[n]) < min(most, counts[n], PICTURES // per_stop):
+        while len(kept[n]) < min(count, room // per_stop):
             _fill_widest_gap(kept[n])
     return [_single(figure, n, stops) for n, stops in enumerate(kept)]
+
+
+def _places(figure: Figure, first: int) -> list[PageControl]:
+    """For the points that can go anywhere: those that the text names, and a grid for a lone one."""
+    free = figure.controls[first:]
+    if not free:
+        return []
+    names = {figure.state()[first:]: "As it starts"}
+    for name, values in figure.presets.items():
+        names.setdefault(figure.state(values)[first:], name)
+    names.setdefault(figure.settled_state[first:], "The answer")
+    if snaps(figure) and isinstance(point := free[0], Points):
+        panel: Any = figure.panels[point.panel]
+        x = _spread(panel.xlim, panel.xlog, ACROSS)
+        for place in itertools.product(x, _spread(panel.ylim, panel.ylog, UP)):
+            names.setdefault((point.index([place]),), "At {:.3g}, {:.3g}".format(*place))
+    options = [dict(enumerate(entries, start=first)) for entries in names]
+    return [PageControl("menu", "Picture", list(names.values()), options, 0, [""] * len(names))]
+
+
+def _spread(limits: tuple[float, float], log: bool, count: int) -> list[float]:
+    """The middles of equal parts."""
+    return list((np.geomspace if log else np.linspace)(*limits, 2 * count + 1)[1::2])
 
 
 def states(controls: list[PageControl]) -> list[State]:

@@ -12,7 +12,8 @@ from matplotlib.text import Text
 
 from lfd_aides.figures import Slider, _layout
 from lfd_aides.figures._canvas import Canvas
-from tests.support.notebooks import canvas, each_lesson, lesson
+from lfd_aides.figures._grips import Grips
+from tests.support.notebooks import canvas, each_lesson, lesson, says
 
 pytestmark = each_lesson()
 
@@ -29,7 +30,7 @@ def extremes(figure):
         *itertools.product(*ends),
         *map(figure.state, figure.presets.values()),
     }
-    return sorted(states.union(*(along(figure, n, pair) for n, pair in enumerate(ends))))
+    return sorted(states.union(*(along(figure, n, pair) for n, pair in enumerate(ends))), key=repr)
 
 
 def plotted(figure, state):
@@ -52,7 +53,9 @@ def test_every_stop_draws_and_every_control_changes_the_plotted_data(number):
     for name, figure in lesson(number).figures.items():
         assert 1 <= len(figure.controls) <= 5, "more would not fit a small screen"
         for n, control in enumerate(figure.controls):
-            pictures = [plotted(figure, s) for s in along(figure, n, range(len(control.stops)))]
+            named = (figure.state(values)[n] for values in figure.presets.values())
+            entries = dict.fromkeys([*range(len(control.stops)), *named])
+            pictures = [plotted(figure, s) for s in along(figure, n, entries)]
             assert any(picture != pictures[0] for picture in pictures), (name, control.name)
 
 
@@ -105,6 +108,15 @@ def test_each_panel_opens_on_its_data(number):
                 markers = [line.get_xydata() for line in ax.lines if line.get_linestyle() == "None"]
                 inside = [ax.viewLim.contains(*point) for points in markers for point in points]
                 assert sum(inside) >= 0.95 * len(inside), name
+
+
+def test_points_can_be_dragged_into_any_corner_and_onto_each_other(number):
+    for name, figure in lesson(number).figures.items():
+        grips, state = Grips(figure), figure.state()
+        for corner in ([0, 0], [1, 1], [0.5, 0.5]) if figure.grabbed else ():
+            for grip in grips.described(state):
+                state = grips.moved(state, grip["key"], corner if grip["at"] else [corner])
+                assert not re.search(r"\b(nan|inf)\b", says(figure, **figure.values(state))), name
 
 
 def test_the_main_control_is_a_slider(number):

@@ -27,11 +27,12 @@ def test_every_prediction_has_lettered_answers_and_a_folded_explanation(number):
 
 def bare(function):
     """A function's code, without its types or its docstring."""
-    function.returns = None
     function.body = function.body[bool(ast.get_docstring(function)) :]
     for node in ast.walk(function):
         if isinstance(node, ast.arg):
             node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
     return ast.unparse(function)
 
 

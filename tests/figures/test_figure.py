@@ -1,12 +1,10 @@
 import asyncio
-import io
 
 import ipywidgets
 import matplotlib
 import matplotlib.style
 import numpy as np
 import pytest
-from PIL import Image
 
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look, sweep
 from lfd_aides.figures._canvas import Canvas
@@ -123,21 +121,21 @@ def test_live_widgets_show_the_described_picture_and_keep_text_as_text():
     figure = wave()
     shown = figure.widget()
     shown.controls[0].index = 4
-    expected = figure.render({"cycles": 5}, density=2)
-    assert bytes(shown.image.value) == expected.encode("jpeg")
-    assert Image.open(io.BytesIO(shown.image.value)).size == (960, 700)
+    background, layer, _ = Canvas(figure).layers(figure.state({"cycles": 5}))
+    assert (shown.background.value, shown.layer.value) == (background.encode(), layer.encode())
+    assert layer != figure.layers().layer
     assert "&lt;b&gt;3&lt;/b&gt;" in shown.sentence.value
 
 
 def test_an_error_shows_under_the_figure_and_clears():
     shown = wave().widget()
-    first = bytes(shown.image.value)
+    first = bytes(shown.layer.value)
     shown.controls[0].index = 8
     assert "ZeroDivisionError" in shown.sentence.value
-    assert shown.image.layout.visibility == "hidden"
+    assert shown.layer.layout.visibility == "hidden"
     pictures._pictures.clear()
     shown.controls[0].index = 1
-    assert (bytes(shown.image.value), shown.image.layout.visibility) == (first, None)
+    assert (bytes(shown.layer.value), shown.layer.layout.visibility) == (first, None)
 
 
 def test_closing_leaves_no_widget_behind():
@@ -151,15 +149,15 @@ def test_closing_leaves_no_widget_behind():
 def test_the_cache_is_used_and_bounded():
     draws = []
     figure = wave(draws)
-    cache = Pictures(most_bytes=3.5 * len(Pictures().get(figure, (0, 0))[0]))
+    cache = Pictures(most_bytes=3.5 * len(Pictures().layers(figure, (0, 0)).layer))
     draws.clear()
     for index in [0, 1, 0, 1, 2, 3, 4, 5, 0]:
-        cache.get(figure, (index, 0))
+        cache.layers(figure, (index, 0))
         assert cache.bytes <= cache.most_bytes
     assert draws == [1, 2, 3, 4, 5, 6, 1]
 
 
-def test_a_frame_outlives_the_pixels_that_canvases_share():
+def test_a_frame_outlives_the_canvass_pixels():
     first = wave().render()
     kept = first.image.tobytes()
     assert wave().render({"cycles": 7}).image.tobytes() != kept == first.image.tobytes()

@@ -29,7 +29,7 @@ def figure():
 
 def test_the_verdict_waits_for_a_guess_and_for_the_result(figure):
     shown = figure.widget()
-    size, sign = shown.live.controls
+    size, sign = shown.live.controls.values()
     assert shown.verdict.value == ""
     shown.buttons["A"].click()
     shown.buttons["B"].click()

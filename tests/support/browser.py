@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from PIL import Image, ImageStat
+from PIL import Image, ImageChops, ImageFilter, ImageStat
 from playwright.sync_api import Error, sync_playwright
 
 CHROMIUM = (
@@ -34,6 +34,14 @@ OFFLINE = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
+
+
+def oldest():
+    """A Python with the oldest libraries that we declare, ipywidgets 7 among them."""
+    built = shutil.which("python", path=Path(__file__).parents[2] / ".venv-oldest" / "bin")
+    if not (python := os.environ.get("OLDEST_PYTHON") or built) and not os.environ.get("CI"):
+        pytest.skip(".ci/run makes .venv-oldest")
+    return str(python)
 
 
 def free_port():
@@ -80,7 +88,7 @@ def _listening(port):
 
 
 @contextmanager
-def jupyter(folder, app="jupyterlab", python=sys.executable, command=None):
+def jupyter(folder, app="jupyterlab", python=sys.executable, command=None, **variables):
     """Serve a folder. Yields a function from a path on the server to its address."""
     port, token = free_port(), secrets.token_hex(8)
     if app == "voila":
@@ -89,7 +97,7 @@ def jupyter(folder, app="jupyterlab", python=sys.executable, command=None):
         options = ["--ip=127.0.0.1", f"--ServerApp.token={token}", "--allow-root", *OFFLINE]
         options += ["--ServerApp.port_retries=0", "--expose-app-in-browser"]
     command = [*(command or [python, "-m", app]), "--no-browser", f"--port={port}", *options]
-    with serving(command, port, folder):
+    with serving(command, port, folder, **variables):
         yield lambda path: f"http://127.0.0.1:{port}/{path}?token={token}"
 
 
@@ -137,10 +145,9 @@ def run_all(page, address=None):
         open_notebook(page, address)
     command(page, "notebook:run-all-cells")
     page.wait_for_function(
-        f"""document.querySelectorAll('.lfd-figure img').length
+        f"""document.querySelectorAll('.lfd-figure img:last-of-type').length
             === {NOTEBOOK}.content.model.toJSON().cells.flatMap(cell => cell.outputs || [])
-            .filter(output => output.data?.['text/html']?.includes('lfd-stand-in')
-                && output.data['image/jpeg']).length"""
+            .filter(output => output.data?.['image/jpeg']).length"""
     )
     return page.locator(".lfd-figure")
 
@@ -181,7 +188,7 @@ def sweep(page, figure, seconds):
 
 def blank_frames(page, figure):
     """Films the screen during a sweep. Returns the frames that lack the picture, and all frames."""
-    box = figure.locator("img, canvas").first.bounding_box()
+    box = figure.locator("img, canvas").last.bounding_box()
     area = box["x"], box["y"], box["x"] + min(box["width"], 400), box["y"] + 300
     session, film = page.context.new_cdp_session(page), []
 
@@ -203,3 +210,25 @@ def settle(page):
     for _ in range(2):
         page.wait_for_timeout(250)
         page.wait_for_function(f"{NOTEBOOK}.sessionContext.session.kernel.status === 'idle'")
+
+
+def grab(page, handle, right, down, steps=8):
+    """Drag a handle in a picture by some pixels, with the mouse."""
+    handle.evaluate("node => node.scrollIntoView({block: 'center'})")
+    handle.hover()
+    x, y = middle(handle)
+    page.mouse.down()
+    page.mouse.move(x + right, y + down, steps=steps)
+    page.mouse.up()
+
+
+def middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def likeness(element, image):
+    """The worst gap in gray between the screen and a picture, both blurred: from 0 to 255."""
+    seen = Image.open(io.BytesIO(element.screenshot())).resize(image.size)
+    blurred = (each.convert("L").filter(ImageFilter.GaussianBlur(3)) for each in (seen, image))
+    return ImageChops.difference(*blurred).getextrema()[1]

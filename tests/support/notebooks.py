@@ -99,7 +99,9 @@ def run(code):
             value = run_cell(source, result.namespace)
             if isinstance(value, Figure):
                 name = re.findall(r"^(?:explore\.)?(\w+)\(", source, re.M)[-1]
-                result.figures[name + "_again" * (name in result.figures)] = value
+                while name in result.figures:
+                    name += "_again"
+                result.figures[name] = value
                 result.questions += [value.question] if value.question else []
             elif isinstance(value, Question):
                 result.questions.append(value)

@@ -10,6 +10,7 @@ from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
 from lfd_aides._validation import Array
+from lfd_aides.figures._svg import Compact
 
 
 def picture(
@@ -23,7 +24,7 @@ def picture(
     shares = (np.asarray(values, dtype=float) - limits[0]) / (limits[1] - limits[0])
     colors = matplotlib.colormaps[cmap](shares, bytes=True)
     colors[np.isnan(shares)] = 255
-    image = _Blocks(ax, extent=extent, origin="upper", interpolation="nearest")
+    image = _Blocks(ax, extent=extent, origin="upper")
     image.set_data(colors)
     ax.add_image(image)
 
@@ -42,6 +43,8 @@ class _Blocks(AxesImage):
 
     def draw(self, renderer: Any) -> None:
         if not isinstance(renderer, RendererAgg):  # SVG and PDF do not count in our pixels
+            # A browser can enlarge the blocks sharply. A program for slides may blur them.
+            self.set_interpolation("none" if isinstance(renderer, Compact) else "nearest")
             super().draw(renderer)
             return
         left, bottom, right, top = np.rint(self.get_window_extent(renderer).extents).astype(int)

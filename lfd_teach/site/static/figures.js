@@ -1,6 +1,6 @@
 // Swaps a figure's ready-made pictures. The values, picture and sentence always change together.
 for (const figure of document.querySelectorAll(".lfd-figure")) {
-  const { controls, sentences, settled, settling } = JSON.parse(figure.querySelector("script").textContent);
+  const { controls, sentences, settled, settling, handle } = JSON.parse(figure.querySelector("script").textContent);
   const rows = [...figure.querySelectorAll(".control")];
   const caption = figure.querySelector("figcaption");
   const loaded = new Map();
@@ -14,7 +14,7 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
   const load = (number) => {
     if (!loaded.has(number)) {
       const image = new Image();
-      image.src = `${figure.dataset.pictures}/${number}.webp`;
+      image.src = `${figure.dataset.pictures}/${number}.svg`;
       loaded.set(number, new Promise((resolve, reject) => {
         image.onload = () => resolve(image);
         image.onerror = () => reject(loaded.delete(number));
@@ -62,6 +62,7 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
     figure.classList.toggle("loading", turn < asked);
     figure.classList.toggle("missing", !image);
     say(image ? sentences[number] : "This picture could not be loaded. Was the whole folder copied?");
+    placeHandle(number);
     if (settling.includes(number)) figure.dispatchEvent(new Event("settled"));
     for (const panel of image ? figure.querySelectorAll("img") : []) {
       panel.src = image.src;
@@ -73,6 +74,8 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
     });
   };
 
+  const placeHandle = handle ? addHandle(figure, handle, () => numberOf(position()), moveTo) : () => {};
+  placeHandle(numberOf(position()));
   announce(position());
   say(caption.textContent);
   figure.addEventListener("settle", () => moveTo(settled));

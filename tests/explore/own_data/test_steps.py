@@ -65,7 +65,7 @@ def test_changing_the_test_rows_changes_nothing_before_step_4(saved, split, targ
     def seen(table):
         project = Project(saved(table), target=target, split=split)
         steps = run_all(project)
-        pictures = [live.image.value for step in steps for live in step._lives.values()]
+        pictures = [live.layer.value for step in steps for live in step._lives.values()]
         assert len(pictures) == 4
         before = [text(step) for step in steps], pictures
         return before, steps[3].study.open_test_set("normalized").error

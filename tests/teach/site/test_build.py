@@ -33,7 +33,7 @@ def test_an_edited_copy_builds_and_a_rebuild_loses_nothing(site, tmp_path, capsy
     folder = tmp_path / "site"
     page = (folder / "my_lesson.html").read_text(encoding="utf-8")
     assert "&lt;/script&gt;&lt;b&gt;0" in page and "</script><b>" not in page
-    assert len(list(folder.glob("pictures/*/*/*.webp"))) == 3
+    assert len(list(folder.glob("pictures/*/*/[0-9]*.svg"))) == 3
     assert not list(folder.rglob("renamed*")) and "Left out renamed" in capsys.readouterr().out
 
     (folder / "CNAME").write_bytes(b"mine")

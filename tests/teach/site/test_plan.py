@@ -22,6 +22,7 @@ def test_the_default_the_presets_and_enough_of_the_main_slider_are_kept(counts, 
     assert len(page[0].texts) >= min(21, counts[0])
     for n, count in enumerate(counts):
         assert {0, count - 1} <= {state[n] for state in kept}
+        assert len({state[n] for state in kept}) >= min(5, count)
     assert tuple(i for c in page for i in c.options[c.default].values()) == figure.state()
 
 
