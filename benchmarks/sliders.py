@@ -1,4 +1,4 @@
-"""Times each figure in real JupyterLab, beside the usual ways of drawing it and beside a release."""
+"""Times each figure in real JupyterLab, beside the usual ways to draw it and beside a release."""
 
 import math
 import re
