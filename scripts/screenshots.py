@@ -31,6 +31,9 @@ def figure_shots(page, figure):
             browser.drag(page, handle, end, steps=3)
             yield shot()
         browser.drag(page, handle, start, steps=1)
+    for handle in figure.locator(".lfd-handle").all()[-2:]:
+        browser.grab(page, handle, 60, -60)
+        yield shot()
     for button in figure.locator(".widget-toggle-button:not(.mod-active)").element_handles():
         button.click()
         yield shot()
@@ -49,6 +52,7 @@ def main():
     parser.add_argument("notebook", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--pages", action="store_true")
+    parser.add_argument("--only", type=int, nargs="+", help="these figures alone, counted from 1")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as served:
@@ -64,7 +68,9 @@ def main():
                     browser.settle(page)
                     scroller.screenshot(path=arguments.folder / f"page{n + 1}.png")
             for n, figure in enumerate(figures.all(), start=1):
-                sheet(list(figure_shots(page, figure))).save(arguments.folder / f"figure{n}.png")
+                if not arguments.only or n in arguments.only:
+                    shots = list(figure_shots(page, figure))
+                    sheet(shots).save(arguments.folder / f"figure{n}.png")
     print(*sorted(arguments.folder.iterdir()), sep="\n")
 
 
