@@ -119,10 +119,10 @@ def test_points_can_be_dragged_into_any_corner_and_onto_each_other(number):
                 assert not re.search(r"\b(nan|inf)\b", says(figure, **figure.values(state))), name
 
 
-def test_the_main_control_is_a_slider(number):
+def test_the_main_control_can_be_dragged(number):
     figures = lesson(number).figures
     assert len(figures) >= 4
-    assert all(isinstance(figure.controls[0], Slider) for figure in figures.values())
+    assert all(each.grabbed or isinstance(each.controls[0], Slider) for each in figures.values())
 
 
 def test_exercises_start_unattempted_and_their_folded_solutions_pass(number):
