@@ -17,7 +17,7 @@ from scipy.stats import trim_mean
 from benchmarks.common import WATCH, header, row, solved
 from lfd_teach.refresh import ROOT, shows_a_figure
 from tests.support import browser
-from tests.support.notebooks import SOURCES
+from tests.support.notebooks import SOURCES, lesson
 
 PACE = 100  # milliseconds between a picture and the next key press
 DRAG_SECONDS = 2
@@ -190,7 +190,7 @@ def every_handle(lessons):
     """`interact` has no handles, so its rate is one over the time of a step of the main slider."""
     header("Figure", "Pictures a second", "After release, ms", "`interact`", "Times as many")
     for number in lessons:
-        if not re.search(r"Points\(|Handle\(|Sketch\(", drawing_of(number)):
+        if not any(figure.grabbed for figure in lesson(number).figures.values()):
             continue
         with running(number) as lab:
             for name, box in lab.figures.items():
@@ -205,8 +205,3 @@ def every_handle(lessons):
                         f"{slow:.1f}",
                         f"{rate / slow:.1f}",
                     )
-
-
-def drawing_of(number):
-    topic = re.search(r"explore import (\w+)", SOURCES[number].read_text(encoding="utf-8"))[1]
-    return (ROOT / "lfd_aides" / "explore" / topic / "drawing.py").read_text(encoding="utf-8")

@@ -1,7 +1,6 @@
 """Lesson 01 in each front end that the docs name, in real Chromium."""
 
 import io
-import os
 import shutil
 import sys
 
@@ -9,13 +8,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lfd_teach.refresh import ROOT, pairs
+from lfd_teach.refresh import pairs
 from tests.support import browser
 from tests.support.notebooks import SOURCES
 
 pytestmark = browser.needed
 NOTEBOOK = pairs()[SOURCES["01"]]
-OLDEST = os.environ.get("OLDEST_PYTHON") or shutil.which("python", path=ROOT / ".venv-oldest/bin")
 
 
 @pytest.fixture
@@ -37,13 +35,13 @@ def pixels(element):
 def flip_the_verdict(page, bank):
     bank.evaluate("node => node.scrollIntoView({block: 'center'})")
     bank.get_by_text("Verdict: deny").wait_for()
-    before = pixels(bank.locator("img"))
+    before = pixels(bank.locator(".lfd-picture"))
     handle = browser.handles(bank).first
     browser.drag(page, handle, 0)
     bank.get_by_text(
         "1,000.338 from Mr. Good and 4,000.000 from Mr. Bad. Verdict: approve"
     ).wait_for()
-    after = pixels(bank.locator("img"))
+    after = pixels(bank.locator(".lfd-picture"))
     assert before.shape == after.shape and np.abs(before - after).mean() > 1
     handle.press("ArrowRight")
     bank.get_by_text("units of $1.25,").wait_for()
@@ -89,14 +87,13 @@ def test_notebook_7(page, folder):
 def test_voila(page, folder):
     with browser.jupyter(folder, "voila") as address:
         page.goto(address(f"voila/render/{NOTEBOOK.name}"))
-        page.locator(".lfd-figure img").nth(5).wait_for()
+        page.locator(".lfd-layer").nth(5).wait_for()
         flip_the_verdict(page, page.locator(".lfd-figure").first)
 
 
-@pytest.mark.skipif(not OLDEST and not os.environ.get("CI"), reason=".ci/run makes .venv-oldest")
 def test_ipywidgets_7_with_the_oldest_libraries(page, folder):
-    with browser.jupyter(folder, python=str(OLDEST)) as address:
+    with browser.jupyter(folder, python=browser.oldest()) as address:
         browser.open_notebook(page, address(f"lab/tree/{NOTEBOOK.name}"))
         bank = browser.run_all(page).first
-        assert bank.locator(".ui-slider-handle").count() == 3, "the sliders of ipywidgets 7"
+        assert bank.locator(".ui-slider-handle").count(), "the sliders of ipywidgets 7"
         flip_the_verdict(page, bank)

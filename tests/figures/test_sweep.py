@@ -8,7 +8,7 @@ from matplotlib.patches import PathPatch
 from scipy import stats
 
 from lfd_aides.checks import call
-from lfd_aides.figures import Choice, Figure, Slider, _trials, look, sweep
+from lfd_aides.figures import Choice, Figure, Slider, _sweep, _trials, look, sweep
 from lfd_aides.figures._canvas import Canvas
 from tests.support.notebooks import canvas, says
 
@@ -91,7 +91,7 @@ def test_the_axis_suits_the_stops(control, scale, ticks):
 
 @given(st.floats(-1e9, 1e9), st.floats(1e-9, 1e9))
 def test_the_sentence_keeps_the_digits_that_the_doubt_allows(mean, doubt):
-    said = [float(n.replace(",", "")) for n in _trials._rounded(mean, doubt).split(" ± ")]
+    said = [float(n.replace(",", "")) for n in _sweep._rounded(mean, doubt).split(" ± ")]
     assert abs(said[0] - mean) <= (0.051 * doubt if len(said) == 2 else 1e-5 * abs(mean))
 
 

@@ -1,20 +1,13 @@
 """Lesson 01 as a page, opened from the disk in Chromium with the network off."""
 
 import json
-from pathlib import Path
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
-import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from PIL import Image
 
 from lfd_aides._text import SUBSCRIPT
-from lfd_aides.figures._canvas import Canvas
 from lfd_teach.cli import main
 from lfd_teach.refresh import pairs
-from lfd_teach.site.pictures import DENSITY
 from tests.support import browser
 from tests.support.notebooks import SOURCES, lesson
 
@@ -49,16 +42,19 @@ def visit(site):
 
 def values_on_the_page(shown, figure):
     """Read as a visitor would: from the labels and values that are on the screen."""
-    texts = {}
+    texts, points = {}, {}
     for row in shown.locator(".control").all():
         label = row.locator("label, span").first.inner_text()
-        if row.locator("select").count():
+        if label == "Picture":
+            points = figure.presets.get(row.locator("option:checked").inner_text(), {})
+        elif row.locator("select").count():
             texts |= dict(
                 part.split(": ") for part in row.locator(".value").inner_text().split("; ")
             )
         else:
             texts[label] = row.locator(".value, label:has(:checked)").inner_text()
-    return {c.name: c.stops[c.texts.index(texts[c.label])] for c in figure.controls}
+    labelled = (c for c in figure.controls if c not in figure.grabbed)
+    return {**points, **{c.name: c.stops[c.texts.index(texts[c.label])] for c in labelled}}
 
 
 def moves(shown):
@@ -69,29 +65,28 @@ def moves(shown):
             yield slider.press(key)
     for button in shown.locator("[type=radio]").all():
         yield button.check()
-    for option in range(shown.locator("option").count()):
-        yield shown.locator("select").select_option(index=option)
+    for menu in shown.locator("select").all():
+        for option in range(menu.locator("option").count()):
+            yield menu.select_option(index=option)
 
 
 def test_every_control_gives_the_live_figures_picture_and_sentence(visit):
     page = visit()
+    page.add_style_tag(content=".lfd-handle {opacity: 0}")
     figures = lesson("01").figures.values()
     for shown, figure in zip(page.locator(".lfd-figure").all(), figures, strict=True):
-        canvas, seen = Canvas(figure, density=DENSITY), set()
+        seen = set()
         for _ in moves(shown):
             page.wait_for_selector(".loading", state="detached")
-            state = figure.state(values_on_the_page(shown, figure))
-            seen.add(state)
-            live, image = canvas.render(state), shown.locator("img").first
+            values = values_on_the_page(shown, figure)
+            seen.add(figure.state(values))
+            live, image = figure.render(values), shown.locator("img").first
             caption = SUBSCRIPT.sub(r"\1\2", live.sentence)  # as the text of E<sub>out</sub> reads
             assert shown.locator("figcaption").inner_text() == caption
             assert image.get_attribute("alt") == live.sentence
-            with Image.open(
-                Path(url2pathname(urlparse(image.evaluate("i => i.src")).path))
-            ) as file:
-                gaps = np.asarray(file.convert("L"), float) - np.asarray(live.image.convert("L"))
-            assert np.abs(gaps).max() < 70  # compression; a moved line or marker gives over 150
-        assert all(len(set(stops)) > 1 for stops in zip(*seen, strict=True))
+            assert browser.likeness(image, live.image) < 50  # another marker gives about 100
+        for control, stops in zip(figure.controls, zip(*seen, strict=True), strict=True):
+            assert len(set(stops)) > 1 or control in figure.grabbed
         assert len(json.loads(shown.locator("script").text_content())["controls"][0]["texts"]) >= 21
 
 
