@@ -57,3 +57,9 @@ def unit_interval(x: ArrayLike) -> Array:
             "The picture has room for x between −1 and 1. Rescale x to lie in that range."
         )
     return x
+
+
+def padded(values: Array, margin: float = 0.06) -> tuple[float, float]:
+    """Limits for an axis, with a share of the values' range to spare at each end."""
+    room = margin * (np.ptp(values) or abs(values[0]) or 1)
+    return values.min() - room, values.max() + room

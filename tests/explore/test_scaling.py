@@ -70,6 +70,15 @@ def test_the_verdict_flips_at_149_07_and_never_at_45(scaling):
         assert "approve" in scaling.says("income_units", unit=unit, age=45)
 
 
+def test_a_second_bad_customer_makes_the_verdict_flip_twice(scaling):
+    bad = scaling.figures["income_units"].presets["An example"]["bad"]
+    units = stops(scaling, "income_units")
+    approving = [u for u in units if "approve" in scaling.says("income_units", unit=u, bad=bad)]
+    # By hand: 676 + s² must be under both 1 + 16s² and 33².
+    assert approving == [u for u in units if 45 < (1000 / u) ** 2 < 33**2 - 676]
+    quotes(scaling, f"from {approving[0]:g} to {approving[-1]:g} dollars", f"at {bad[1][0]}")
+
+
 def test_the_students_curves_cross_there_and_settle_at_the_gaps_in_age(scaling):
     scaling.answer_to("**Plot it yourself.**")
     (units, good), (_, bad) = (line.get_data() for line in pyplot.gca().lines)

@@ -307,3 +307,29 @@ def test_no_data_is_drawn_outside_its_axes(page):
 
 def test_an_unfinished_function_leaves_the_figure_waiting():
     assert "waiting for your function" in says(explore.your_selection(lambda *_: None))
+
+
+def snooped_by_hand(seed):
+    """E_test of the snooped border and of g, and then E_out of each."""
+    figure = explore.by_hand(seed)
+    return percents(figure, **figure.presets["Revealed"])
+
+
+def test_a_border_moved_by_hand_gains_only_on_the_test_set():
+    figure = lesson("04").figures["by_hand"]
+    assert percents(figure, **figure.presets["Revealed"]) == [8, 25, 24.5, 23.6]
+    assert (
+        "claims 8%, against 25% for $g$. On fresh data it has 24.5%, against 23.6%"
+        in lesson("04").text
+    )
+    assert "E_out" not in says(figure, **figure.presets["Best on the test set"])
+    assert not figure.settles(figure.state({"new": "revealed"}))
+    assert figure.settles(figure.state(figure.presets["Revealed"]))
+
+
+@pytest.mark.slow
+def test_the_data_set_for_snooping_by_hand_is_typical():
+    errors = np.array([snooped_by_hand(seed) for seed in range(200)])
+    assert np.median(errors, axis=0) == pytest.approx(snooped_by_hand(3), abs=0.3)
+    assert errors.mean(axis=0).round().tolist() == [10, 25, 26, 24]
+    assert "from 25% to 10%, while the mean true error goes from 24% to 26%" in lesson("04").text

@@ -359,3 +359,21 @@ def test_unsuitable_data_is_refused_with_a_cure():
         explore.new_batch(*datasets.load_penguins())
     with pytest.raises(ValueError, match="256 pixels"):
         explore.soft_whitening(*datasets.load_wine())
+
+
+def test_a_dragged_cloud_is_whitened_until_it_lies_on_a_line():
+    figure = explore.small_cloud()
+    thin, flat = (figure.presets[name]["cloud"] for name in ("Nearly in line", "In line"))
+    start = figure.values(figure.state())
+    for cloud in start["cloud"], thin, start["cloud"][:3]:
+        gap = start["new"][0] - np.mean(cloud, axis=0)
+        far = np.sqrt(gap @ np.linalg.inv(np.cov(cloud, rowvar=False, bias=True)) @ gap)
+        assert f"{far:.2f} after whitening" in says(figure, cloud=cloud)
+    before, after = re.search(
+        r"is (\S+) from the mean, and (\S+)", says(figure, cloud=thin)
+    ).groups()
+    assert f"{before} from the mean, and ends {after} away" in lesson("02").text
+    for cloud in flat, start["cloud"][:2], [[1, 1]]:
+        assert "lie on a line" in says(figure, cloud=cloud)
+    assert figure.settles(figure.state({"cloud": flat}))
+    assert not figure.settles(figure.state({"new": [[3, 3]]}))

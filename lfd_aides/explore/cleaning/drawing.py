@@ -1,5 +1,6 @@
 """The figures of lesson 08."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from lfd_aides.explore import _batch as batch
 from lfd_aides.explore._inputs import column_names, digit_rows
 from lfd_aides.explore.cleaning import experiments
 from lfd_aides.explore.cleaning.experiments import Target, Trial, repeat
-from lfd_aides.figures import Choice, Figure, Panel, Slider, look
+from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, look
 
 Experiment = Callable[..., Trial]
 
@@ -116,14 +117,15 @@ def one_outlier(
 
     def scored(height: float, place: float, copies: int) -> tuple[Array, Array, Array]:
         Z = np.vander(np.r_[u, [place] * copies], 2, increasing=True)
-        targets = np.r_[y, [np.polyval(line, place) + height * unit] * copies]
+        targets = np.r_[y, [spot(height, place)[1]] * copies]
         if e_cv is experiments.e_cv:  # whose scores have a closed form
             return Z, targets, leverage(Z, targets)
         whole = call(e_cv, Z, targets, shape=())
         return Z, targets, whole - [e_cv(Z[m], targets[m]) for m in ~np.eye(len(Z), dtype=bool)]
 
-    heights, places = Slider.linear_stops(-4, 4, 0.2), Slider.linear_stops(0, 3, 0.5)
-    corners = np.hstack([scored(h, at, n)[2] for h in (-4, 0, 4) for at in places for n in (1, 2)])
+    heights, places = Slider.linear_stops(-4, 4, 0.2), Slider.linear_stops(0, 3, 0.1)
+    tried = itertools.product((-4, 0, 4), places[::5], (1, 2))
+    corners = np.hstack([scored(*setting)[2] for setting in tried])
     room = 0.07 * np.ptp(corners) or 1
     low, high = corners.min() - room, corners.max() + room
     levels = np.r_[y, np.polyval(line, [0, 3]) + 4 * unit, np.polyval(line, [0, 3]) - 4 * unit]
@@ -145,6 +147,9 @@ def one_outlier(
             f"it {'lowers' if ell[-1] > 0 else 'raises'} E_cv. The fit misses it by "
             f"{miss:,.{max(2 - power, 0)}f}, and its pull Hₙₙ is {pulls[-1]:.2f}."
         )
+
+    def spot(height: float, place: float) -> tuple[float, float]:
+        return middle + half * place, np.polyval(line, place) + height * unit
 
     def show_place(place: float) -> str:
         return plain(round(middle + half * place, 2 - int(np.floor(np.log10(half)))), 15)
@@ -182,6 +187,7 @@ def one_outlier(
             "Far out, on the line": {"height": 0, "place": 3},
             "Twins": {"place": 3, "outlier": "with a twin"},
         },
+        handles=[Handle("The outlier", spot)],
     )  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore.pca.dragging import draw_a_digit, far_point
 from lfd_aides.explore.pca.drawing import (
     digit_components,
     digit_features,
@@ -20,6 +21,8 @@ __all__ = [
     "QUESTIONS",
     "digit_components",
     "digit_features",
+    "draw_a_digit",
+    "far_point",
     "misses_the_target",
     "rebuild_digits",
     "rotation",

@@ -1,6 +1,6 @@
 """The figures of lesson 03. Each experiment takes and returns what its default does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
@@ -10,17 +10,26 @@ from numpy.typing import ArrayLike
 
 import lfd_aides
 from lfd_aides._text import plain, signed
-from lfd_aides._validation import Array, as_labels, as_matrix
+from lfd_aides._validation import Array, as_labels
 from lfd_aides.checks import Mistake, call
 from lfd_aides.checks import pca as checks
 from lfd_aides.datasets import intensity_and_symmetry
-from lfd_aides.explore._inputs import column_names, digit_rows
 from lfd_aides.explore.pca import experiments
-from lfd_aides.figures import Choice, Figure, Panel, Slider, look
+from lfd_aides.explore.pca.parts import (
+    Names,
+    centered_cloud,
+    direction,
+    draw_axis,
+    draw_tiles,
+    in_scale,
+    named_rows,
+    plane_panel,
+    shaded_digits,
+    sheet_panel,
+)
+from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, look
 
 Experiment = Callable[..., Any]
-Names = Sequence[str] | None
-Shades = tuple[float, float]  # the values of blank paper and of full ink
 
 _ANGLES = range(0, 181, 5)
 _K_STOPS = [
@@ -32,9 +41,9 @@ def turn_direction(
     marks: ArrayLike, experiment: Experiment = experiments.project, names: Names = None
 ) -> Figure:
     """Two columns are centered, and projected on a unit vector v that turns."""
-    X, labels, reach = _cloud(marks, names, " (centered)")
+    X, labels, reach = centered_cloud(marks, names, " (centered)")
     angles = Slider("angle", "Direction of v", _ANGLES, 0, "{}°")
-    results = [call(experiment, X, v, shape=[X.shape, (), ()]) for v in _unit(_ANGLES)]
+    results = [call(experiment, X, v, shape=[X.shape, (), ()]) for v in direction(_ANGLES)]
     rebuilt, variance, error = map(np.array, zip(*results, strict=True))
     budget = look.Curves(
         angles,
@@ -44,13 +53,13 @@ def turn_direction(
     )
 
     def draw(plane: Axes, curve: Axes, angle: int) -> str:
-        n, v = angles.index(angle), _unit(angle)
-        _axis(plane, angle, reach, "v")
+        n, v = angles.index(angle), direction(angle)
+        draw_axis(plane, angle, reach, "v")
         look.segments(plane, X, rebuilt[n], color=look.RED, lw=1.2)
         look.points(plane, X, look.GREY, ms=5)
         look.points(plane, rebuilt[n], look.BLUE, "D", ms=5)
         readings = budget.draw(curve, angle, mark=["variance of z", "error"])
-        kept, lost, both = (_number(value, X.var()) for value in readings)
+        kept, lost, both = (in_scale(value, X.var()) for value in readings)
         return (
             f"At {angle}°, v = ({signed(v[0])}, {signed(v[1])}). The variance of z is {kept} and "
             f"the reconstruction error is {lost}. Their sum is {both}."
@@ -66,43 +75,44 @@ def turn_direction(
         "Two numbers, and room for one",
         [angles],
         [
-            _plane("Project on v", labels, reach, legend=keys),
+            plane_panel("Project on v", labels, reach, legend=keys),
             budget.panel("Kept and lost", "variance, or error", xticks=_ANGLES[::6]),
         ],
         draw,
         presets={f"{angle}°": {"angle": angle} for angle in (45, 90, best, (best + 90) % 180)},
+        handles=[Handle("The tip of v", lambda angle: 0.9 * reach * direction(angle))],
     )
 
 
 def rotation(marks: ArrayLike, names: Names = None) -> Figure:
     """One cloud as (x₁, x₂), as (z₁, z₂) on axes that turn, and as z₁ alone."""
-    X, labels, reach = _cloud(marks, names, " (centered)")
+    X, labels, reach = centered_cloud(marks, names, " (centered)")
     best = float(experiments.top_angle(X))
-    ringed = np.prod(X @ _unit([best, best + 90]).T, axis=1).argmax()  # far from both new axes
+    ringed = np.prod(X @ direction([best, best + 90]).T, axis=1).argmax()  # far from both new axes
     stops = [best if angle == 5 * round(best / 5) else angle for angle in _ANGLES]
 
     def draw(*axes: Axes, angle: float) -> str:
-        Z = X @ _unit([angle, angle + 90]).T
+        Z = X @ direction([angle, angle + 90]).T
         for ax, points, turn in zip(axes, (X, Z, Z * [1, 0]), (angle, 0, 0), strict=True):
-            _axis(ax, turn, reach, "z₁")
+            draw_axis(ax, turn, reach, "z₁")
             look.points(ax, points, look.GREY, ms=5)
             look.rings(ax, points[ringed])
-        _axis(axes[0], angle + 90, reach, "z₂", look.RED)
-        _axis(axes[1], 90, reach, "z₂", look.RED)
+        draw_axis(axes[0], angle + 90, reach, "z₂", look.RED)
+        draw_axis(axes[1], 90, reach, "z₂", look.RED)
         first, second = Z.var(axis=0)
         correlation = np.mean(Z[:, 0] * Z[:, 1]) / (np.sqrt(first * second) + 1e-12 * reach**2)
         return (
-            f"With the axes turned by {angle:.0f}°, z₁ has variance {_number(first, X.var())} "
-            f"and z₂ has {_number(second, X.var())}. Their correlation is {signed(correlation)}."
+            f"With the axes turned by {angle:.0f}°, z₁ has variance {in_scale(first, X.var())} "
+            f"and z₂ has {in_scale(second, X.var())}. Their correlation is {signed(correlation)}."
         )
 
     return Figure(
         "Rotate, then drop",
         [Slider("angle", "Turn the axes by", stops, show="{:.0f}°")],
         [
-            _plane("Inputs: (x₁, x₂)", labels, reach),
-            _plane("Rotated: (z₁, z₂)", ["z₁", "z₂"], reach),
-            _plane("Reduced: z₁ alone", ["z₁", "z₂, set to 0"], reach),
+            plane_panel("Inputs: (x₁, x₂)", labels, reach),
+            plane_panel("Rotated: (z₁, z₂)", ["z₁", "z₂"], reach),
+            plane_panel("Reduced: z₁ alone", ["z₁", "z₂, set to 0"], reach),
         ],
         draw,
         presets={"Along v₁": {"angle": best}},
@@ -116,7 +126,7 @@ def rebuild_digits(
     experiment: Experiment = experiments.share_lost,
 ) -> Figure:
     """One digit of each label, rebuilt from its coordinates along k orthonormal directions."""
-    X, shades = _digits(X)
+    X, shades = shaded_digits(X)
     y, mean = as_labels(y, len(X)), X.mean(axis=0)
     originals = X[np.unique(y, return_index=True)[1][:10]]
     Sigma = np.cov(X, rowvar=False, bias=True)
@@ -132,17 +142,17 @@ def rebuild_digits(
 
     def draw(sheet: Axes, curve: Axes, k: int, directions: str) -> str:
         W = bases[directions][:, :k]
-        _tiles(sheet, mean + (originals - mean) @ W @ W.T, shades, top=42)
+        draw_tiles(sheet, mean + (originals - mean) @ W @ W.T, shades, top=42)
         shares = zip(bases, losses.draw(curve, k, mark=[directions]), strict=True)
         listed = "; ".join(f"{name} {share:z.1%}" for name, share in shares)
         return f"Keeping {k} of 256 numbers, the share lost over {len(y):,} digits is: {listed}."
 
-    backdrop = partial(_named_rows, originals, shades, {17: "original", 59: "rebuilt"})
+    backdrop = partial(named_rows, originals, shades, {17: "original", 59: "rebuilt"})
     return Figure(
         "Digits rebuilt from k numbers",
         [kept, Choice("directions", "Rebuild from", bases)],
         [
-            _sheet("Some of the digits", (-22, 90), 77, backdrop),
+            sheet_panel("Some of the digits", (-22, 90), 77, backdrop),
             losses.panel("Reconstruction error", "share lost", yformat="{x:.0%}"),
         ],
         draw,
@@ -158,7 +168,7 @@ def digit_features(
 
     PCA and the experiment learn from a random half of the digits, and the other half is the test.
     """
-    X, (paper, ink) = _digits(X)
+    X, (paper, ink) = shaded_digits(X)
     y = as_labels(y, len(X))
     if not 2 <= len(digits := np.unique(y).tolist()) <= 30:
         raise ValueError(f"This figure needs 2 to 30 different labels, and y has {len(digits)}.")
@@ -213,13 +223,13 @@ def misses_the_target(
 
     cost = look.Curves.of(trial, spreads, trials=trials, traced=True)
     samples = {spread: data(np.random.default_rng(0), spread) for spread in stops}
-    reach = max(_cloud(X, None)[2] for X, _ in samples.values())
+    reach = max(centered_cloud(X, None)[2] for X, _ in samples.values())
 
     def draw(plane: Axes, curve: Axes, spread: float) -> str:
         X, y = samples[spread]
         X = X - np.mean(X, axis=0)
         look.classes(plane, X, y, [1, -1], ms=5)
-        _axis(plane, experiments.top_angle(X), reach, "v₁", look.INK)
+        draw_axis(plane, experiments.top_angle(X), reach, "v₁", look.INK)
         cost.draw(curve, spread)
         listed = "; ".join(f"{name}, {mean:.1%}" for name, (mean, _) in cost.at(spread).items())
         return f"With a spread of {spread:g}, the mean E_test of {trials} data sets is: {listed}."
@@ -228,7 +238,7 @@ def misses_the_target(
         "Two classes, and room for one feature",
         [spreads],
         [
-            _plane("One data set", ["x₁", "x₂"], reach, legend=look.class_keys(["+1", "−1"])),
+            plane_panel("One data set", ["x₁", "x₂"], reach, legend=look.class_keys(["+1", "−1"])),
             cost.panel("Learning from one feature", "E_test", yformat="{x:.0%}"),
         ],
         draw,
@@ -238,7 +248,7 @@ def misses_the_target(
 
 def digit_components(X: ArrayLike) -> Figure:
     """Each vᵢ as an image, what it adds to the mean digit, and the digits at either end of it."""
-    X, shades = _digits(X)
+    X, shades = shaded_digits(X)
     numbers = [*range(1, 19), 30, 50, 75, 100, 150, 200]
     pca, places = lfd_aides.PCA(256).fit(X), np.subtract(numbers, 1)
     V, eigenvalues = pca.components_[places], pca.eigenvalues_[places]
@@ -258,9 +268,9 @@ def digit_components(X: ArrayLike) -> Figure:
         look.polygon(components, unseen, "white")
         steps = np.linspace(-3, 3, 5)[:, None] * np.sqrt(max(eigenvalues[n], 0))
         for top, row in (7, pca.mean_ + steps * V[n]), (33, extremes[n, :5]), (59, extremes[n, 5:]):
-            _tiles(effect, row, shades, top)
+            draw_tiles(effect, row, shades, top)
         return (
-            f"Component {i} has variance λ = {_number(eigenvalues[n], eigenvalues[0] / 100)}, or "
+            f"Component {i} has variance λ = {in_scale(eigenvalues[n], eigenvalues[0] / 100)}, or "
             f"{eigenvalues[n] / pca.eigenvalues_.sum():z.2%} of the total."
         )
 
@@ -274,8 +284,8 @@ def digit_components(X: ArrayLike) -> Figure:
         "The principal components of digits",
         [Slider("i", "Component", numbers, 1)],
         [
-            _sheet("The components so far", (-2, 108), 99, gallery, legend=keys),
-            _sheet("What the latest one does", (-2, 90), 77, captions),
+            sheet_panel("The components so far", (-2, 108), 99, gallery, legend=keys),
+            sheet_panel("What the latest one does", (-2, 90), 77, captions),
         ],
         draw,
         presets={"Component 2": {"i": 2}, "Component 100": {"i": 100}},
@@ -284,7 +294,7 @@ def digit_components(X: ArrayLike) -> Figure:
 
 def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) -> Figure:
     """v₁ when not centered, in another unit, and whitened. `only` names one control to keep."""
-    X, labels, reach = _cloud(marks, names)
+    X, labels, reach = centered_cloud(marks, names)
     eigenvalues, V = np.linalg.eigh(X.T @ X / len(X))
     resamples = np.random.default_rng(0).integers(len(X), size=(12, len(X)))
     original, step = experiments.top_angle(X), float(plain(reach / 12, 1))
@@ -301,7 +311,7 @@ def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) 
             said = f"With {labels[0]} {sign} {amount:g}, v₁ is at {angle:.0f}°."
         zoom = 1 if trap == "shift" else np.linalg.norm(Z, axis=1).max()
         look.points(ax, Z / zoom, look.GREY, ms=4.5)
-        _axis(ax, angle, max(ax.get_xlim()))
+        draw_axis(ax, angle, max(ax.get_xlim()))
         return said
 
     def draw(*axes: Axes, **values: float) -> str:
@@ -309,8 +319,8 @@ def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) 
         return f"{' '.join(said)} At first, v₁ was at {original:.0f}°."
 
     keys = [look.key("v₁", look.BLUE, line="-"), look.key("at first", line=":")]
-    first = partial(_axis, angle=original, reach=2 * reach + 1, color=look.INK, ls=":")
-    plane = partial(_plane, backdrop=first, legend=keys)
+    first = partial(draw_axis, angle=original, reach=2 * reach + 1, color=look.INK, ls=":")
+    plane = partial(plane_panel, backdrop=first, legend=keys)
     zoomed = [f"{label} (zoomed)" for label in labels]
     panels = {
         "shift": plane("Not centered", labels, reach + 10 * step, xlim=(-reach, reach + 20 * step)),
@@ -333,7 +343,7 @@ def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) 
 
 def your_denoiser(rebuild: Experiment, X: ArrayLike) -> Figure:
     """`rebuild(X_train, X_new, k)` learns from up to 500 clean digits, and gets 50 noisy ones."""
-    X, shades = _digits(X)
+    X, shades = shaded_digits(X)
     rng = np.random.default_rng(0)
     clean, train = np.split(X[rng.permutation(len(X))[:550]], [50])
     static, sigmas = rng.normal(size=clean.shape), np.ptp(shades) * np.arange(5) / 8
@@ -353,24 +363,26 @@ def your_denoiser(rebuild: Experiment, X: ArrayLike) -> Figure:
         return rebuilt[:5].astype(np.float32), np.mean((rebuilt - clean) ** 2)
 
     def draw(sheet: Axes, curve: Axes, k: int, noise: float) -> str:
-        _tiles(sheet, clean[:5] + noise * static[:5], shades, top=20)
+        draw_tiles(sheet, clean[:5] + noise * static[:5], shades, top=20)
         by_pca.draw(curve, k, noise, mark=[])
         rebuilt, error = attempt(k, noise)
-        _tiles(sheet, rebuilt, shades, top=40)
+        draw_tiles(sheet, rebuilt, shades, top=40)
         look.here(curve, [k, min(error, curve.get_ylim()[1])])
-        before, after = (_number(e, sigmas[3] ** 2) for e in (noise**2 * np.mean(static**2), error))
+        before, after = (
+            in_scale(e, sigmas[3] ** 2) for e in (noise**2 * np.mean(static**2), error)
+        )
         return (
             f"With noise of σ = {noise:.3g}, the noisy digits differ from the clean ones by "
             f"{before} per pixel, in mean square. After your function with k = {k}, by {after}."
         )
 
-    backdrop = partial(_named_rows, clean[:5], shades, {8: "clean", 28: "noisy", 48: "yours"})
+    backdrop = partial(named_rows, clean[:5], shades, {8: "clean", 28: "noisy", 48: "yours"})
     keys = [look.key("PCA", line="-"), look.key("your function", look.ORANGE, "o", mec=look.INK)]
     return Figure(
         "Your function on noisy digits",
         [kept, noises],
         [
-            _sheet("Digits that it has not seen", (-16, 90), 57, backdrop),
+            sheet_panel("Digits that it has not seen", (-16, 90), 57, backdrop),
             by_pca.panel("Distance from the clean digits", "mean squared error", legend=keys),
         ],
         draw,
@@ -378,67 +390,5 @@ def your_denoiser(rebuild: Experiment, X: ArrayLike) -> Figure:
     )
 
 
-def _cloud(marks: ArrayLike, names: Names, suffix: str = "") -> tuple[Array, list[str], float]:
-    """Two centered columns, their labels, and a radius that holds them however they turn."""
-    X = as_matrix(marks, "The data")
-    if X.shape[1] != 2:
-        raise ValueError(f"The data has {X.shape[1]} columns. Give two, one for each axis.")
-    if not np.ptp(X, axis=0).any():
-        raise ValueError("All rows of the data are the same, so no direction has any variance.")
-    X, labels = X - X.mean(axis=0), [label + suffix for label in column_names(marks, names)]
-    return X, labels, 1.15 * float(np.linalg.norm(X, axis=1).max())
-
-
-def _digits(X: ArrayLike) -> tuple[Array, Shades]:
-    """Pixels may have any range. Most of an image is paper, so that is the end nearer the mean."""
-    X = digit_rows(X, fewest=100)
-    low, high = X.min(), X.max()
-    return X, (low, high) if X.mean() < (low + high) / 2 else (high, low)
-
-
 def _is_basis(V: Array) -> bool:
     return np.shape(V) == (256, 256) and np.allclose(np.transpose(V) @ V, np.eye(256), atol=1e-6)
-
-
-def _number(value: float, typical: float) -> str:
-    """Two decimals, or as many as give a typical value three digits."""
-    return f"{value:z.{max(2, 2 - int(np.floor(np.log10(typical))))}f}"
-
-
-def _unit(degrees: Any) -> Array:
-    return np.stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], axis=-1)
-
-
-def _axis(
-    ax: Axes, angle: Any, reach: float, name: str = "", color: str = look.BLUE, ls: str = "-"
-) -> None:
-    """A line through the origin at each angle, across the whole panel."""
-    end = reach * _unit(angle)
-    look.segments(ax, -2 * end, 2 * end, color=color, lw=1.5, ls=ls)
-    if name:
-        look.label(ax, 0.9 * end, name, bbox={"boxstyle": "circle,pad=0.1", "fc": "w", "ec": color})
-
-
-def _plane(title: str, labels: Sequence[str], reach: float, **more: Any) -> Panel:
-    limits: dict[str, Any] = {"xlim": (-reach, reach), "ylim": (-reach, reach)}
-    return Panel(title, labels[0], labels[1], equal=True, **limits | more)
-
-
-def _sheet(
-    title: str, xlim: tuple[int, int], height: int, backdrop: Callable[[Axes], None], **more: Any
-) -> Panel:
-    """A panel measured in the digits' own pixels, from the top down."""
-    return Panel(
-        title, "", "", xlim, (height, -2), equal=True, bare=True, backdrop=backdrop, **more
-    )
-
-
-def _named_rows(first: Array, shades: Shades, names: dict[int, str], ax: Axes) -> None:
-    _tiles(ax, first, shades, top=0)
-    for height, name in names.items():
-        look.label(ax, (-3, height), name, ha="right")
-
-
-def _tiles(ax: Axes, digits: Array, shades: Shades, top: float) -> None:
-    sheet = look.digit_sheet(digits, columns=5)
-    look.picture(ax, sheet, (0, sheet.shape[1], top + sheet.shape[0], top), limits=shades)

@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
+from lfd_aides.explore.scaling.bank import income_units, your_normalizer
 from lfd_aides.explore.scaling.drawing import (
     credit_units,
-    income_units,
     irrelevant_feature,
     penguin_units,
     three_learners,
-    your_normalizer,
 )
 from lfd_aides.figures import Question
 

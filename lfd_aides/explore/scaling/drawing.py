@@ -1,4 +1,4 @@
-"""The figures of lesson 01."""
+"""The figures of lesson 01 that take a table, or make one."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 from numpy.random import default_rng
 from numpy.typing import ArrayLike
 
 from lfd_aides import datasets
-from lfd_aides._validation import Array, as_labels, as_matrix
+from lfd_aides._validation import Array
 from lfd_aides.checks import call
 from lfd_aides.explore import _batch as batch
-from lfd_aides.explore._inputs import column_names, labelled, two_classes
+from lfd_aides.explore._inputs import column_names, labelled, padded, two_classes
 from lfd_aides.explore.scaling import experiments
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look
 
@@ -34,76 +33,6 @@ _OUR_COLUMNS = {
 }
 
 
-def income_units(
-    customers: ArrayLike,
-    applicant: ArrayLike,
-    outcomes: ArrayLike | None = None,
-    in_dollars: bool | None = None,
-) -> Figure:
-    """Rows are (age, income). `outcomes` has +1 for each customer who paid, and otherwise −1.
-
-    Without it, the customers are good and bad by turns. Without `in_dollars`, incomes are read as
-    thousands of dollars unless their median is 1,000 or more.
-    """
-    bank = _Bank(customers, applicant, outcomes, in_dollars)
-    good, bad = bank.names
-
-    def draw(ledger: Axes, view: Axes, unit: float, age: float, income: float) -> str:
-        X, scale = np.vstack([bank.X[:-1], [age, income]]), [1, 1000 / unit]
-        to_good, to_bad = bank.decide(ledger, X, X * scale, bank.grid * scale)
-        bank.draw_true_to_scale(view, X * scale)
-        look.readout(view, f"to good {to_good:,.3f}    to bad {to_bad:,.3f}")
-        return (
-            f"With income in units of {_dollars(unit)}, Mr. Unknown is {to_good:,.3f} from {good} "
-            f"and {to_bad:,.3f} from {bad}. Verdict: {_verdict(to_good, to_bad)}.{bank.note}"
-        )
-
-    controls = [
-        bank.units,
-        bank.slider(0, "age", "{:,.10g} years".format),
-        bank.slider(1, "income", lambda thousands: _dollars(1000 * thousands)),
-    ]
-    links = [look.key("nearer", line="-", lw=2.5), look.key("farther", look.GREY, line=":")]
-    view = Panel(
-        "What the algorithm sees", "age (years)", "income (chosen unit)", (-1.75, 1.75), (-1, 1),
-        xticks=[], yticks=[], equal=True, readout=True, legend=links,
-    )  # fmt: skip
-    presets = {
-        "In dollars": {"unit": 1.0},
-        "Unit of $125": {"unit": 125.0},
-        "Unit of $160": {"unit": 160.0},
-        "Older": {"age": controls[1].nearest(45)},
-    }
-    panels = [bank.panel("What the bank decides"), view]
-    return Figure("The Bank of Learning", controls, panels, draw, presets)
-
-
-def your_normalizer(
-    normalize: Function,
-    customers: ArrayLike,
-    applicant: ArrayLike,
-    outcomes: ArrayLike | None = None,
-    in_dollars: bool | None = None,
-) -> Figure:
-    """The bank of `income_units` on raw inputs, and after `normalize(X_train, X_new)`."""
-    bank = _Bank(customers, applicant, outcomes, in_dollars)
-    X, (good, bad) = bank.X, bank.names
-
-    def draw(raw: Axes, normalized: Axes, unit: float) -> str:
-        measured = np.vstack([X, bank.grid]) * [1, 1000 / unit]
-        before = bank.decide(raw, X, *np.split(measured, [len(X)]))
-        Z = call(normalize, measured[: len(X) - 1], measured, shape=measured.shape)
-        to_good, to_bad = bank.decide(normalized, X, *np.split(Z, [len(X)]))
-        return (
-            f"In units of {_dollars(unit)}, the raw verdict is {_verdict(*before)}. After your "
-            f"function the squared distances are {to_good**2:.4f} to {good} and {to_bad**2:.4f} "
-            f"to {bad}: {_verdict(to_good, to_bad)}.{bank.note}"
-        )
-
-    panels = [bank.panel("Raw inputs"), bank.panel("After your function")]
-    return Figure("Your normalizer at the bank", [bank.units], panels, draw)
-
-
 def three_learners(
     X: ArrayLike, y: ArrayLike, learners: Mapping[str, Function], names: Names = None
 ) -> Figure:
@@ -116,7 +45,7 @@ def three_learners(
     if isinstance(labels[0], str):  # in the colors of `penguin_units`
         y, classes = -y, classes[::-1]
     units, quantity = _unit_slider(names[1], _stops(_spread_ratio(X), 0.01, 1000))
-    limits = [_limits(column) for column in X.T]
+    limits = [padded(column) for column in X.T]
     grid = look.grid(limits[0], limits[1], 48)
 
     @cache
@@ -183,7 +112,7 @@ def penguin_units(
 
     panels = [
         Panel(
-            "Who is misnamed", names[0], names[-1], _limits(X[:, 0]), _limits(X[:, -1]),
+            "Who is misnamed", names[0], names[-1], padded(X[:, 0]), padded(X[:, -1]),
             legend=[*look.class_keys(classes), look.ring_key("misnamed")],
             backdrop=lambda ax: look.classes(ax, shown, y, classes, ms=5),
         ),
@@ -212,7 +141,7 @@ def irrelevant_feature(
         return experiment(rng, N, factor)[2]
 
     cost = look.Curves.of(trial, factors, sizes, trials=trials, traced=True, log=False)
-    xlim, ylim = map(_limits, np.vstack([Z for Z, _, _ in shown.values()]).T)
+    xlim, ylim = map(padded, np.vstack([Z for Z, _, _ in shown.values()]).T)
     grid = look.grid(xlim, ylim, 70)
 
     def draw(plane: Axes, curve: Axes, factor: int, N: int) -> str:
@@ -292,92 +221,6 @@ def credit_units(
     return Figure("Decisions under a change of unit", [factors], panels, draw, presets)
 
 
-class _Bank:
-    """X holds the customers and then the applicant, with incomes in thousands of dollars."""
-
-    def __init__(self, customers: Any, applicant: Any, outcomes: Any, in_dollars: Any) -> None:
-        customers = as_matrix(customers, "customers")
-        N = len(customers)
-        if N < 2 or customers.shape[1] != 2 or np.shape(applicant) != (2,):
-            raise ValueError("Give two or more customers and one applicant, each as (age, income).")
-        self.X = np.vstack([customers, as_matrix([applicant], "applicant")])
-        if np.median(self.X[:, 1]) >= 1000 if in_dollars is None else in_dollars:
-            self.X[:, 1] /= 1000
-        by_turns = np.resize([1, -1], N)
-        self.y, _ = two_classes(
-            by_turns if outcomes is None else as_labels(outcomes, N, "outcomes")
-        )
-        guessed = outcomes is None and N > 2
-        self.note = " With no outcomes given, customers are good and bad by turns." * guessed
-        self.names, self._keys = [["Mr. Good", "Mr. Bad"]] * 2
-        if N > 2:
-            self.names = ["the nearest good customer", "the nearest bad one"]
-            self._keys = ["good", "bad"]
-        self.limits = [  # the lecture's own, wherever everyone fits in them
-            (low, high) if low < column.min() and column.max() < high else _limits(column, 0.15)
-            for column, (low, high) in zip(self.X.T, [(15, 55), (30, 45)], strict=True)
-        ]
-        self.grid = look.grid(self.limits[0], self.limits[1], 12 if N == 2 else 80)
-        self.units = Slider("unit", "Unit of income", Slider.log_stops(1, 100_000), 1000, _dollars)
-
-    def slider(self, column: int, name: str, show: Callable[[float], str]) -> Slider:
-        (low, high), own = self.limits[column], self.X[-1, column]
-        ticks = MaxNLocator(40, steps=[1, 2, 5, 10]).tick_values(low, high)
-        stops = {show(stop): stop for stop in [*np.round(ticks, 10), own] if low < stop < high}
-        return Slider(name, f"Mr. Unknown's {name}", sorted(stops.values()), own, show)
-
-    def panel(self, title: str) -> Panel:
-        keys = [
-            *look.class_keys(self._keys),
-            look.key("Mr. Unknown", marker="*", ms=12),
-            look.area_key("approve", look.tint(look.BLUE)),
-            look.area_key("deny", look.tint(look.RED)),
-        ]
-        labels = "age (years)", "income ($1,000)"
-        return Panel(title, *labels, *self.limits, readout=True, legend=keys)
-
-    def decide(self, ax: Axes, X: Array, Z: Array, grid: Array) -> Array:
-        """Decide with the people at Z, draw them at X, and return the applicant's two distances."""
-        squared = batch.rough_distances(Z[:-1] - Z[-1], grid - Z[-1])
-        squared += np.sum((Z[:-1] - Z[-1]) ** 2, axis=1, keepdims=True)
-        good, bad = (squared[self.y == outcome].min(axis=0) for outcome in (1, -1))
-        look.regions(ax, self.grid, bad - good)
-        distances = self._draw_people(ax, X, Z)
-        verdict = _verdict(*distances)
-        color = look.BLUE if verdict == "approve" else look.RED
-        look.readout(ax, verdict.upper(), color=color, fontweight="bold", fontsize="large")
-        return distances
-
-    def draw_true_to_scale(self, ax: Axes, Z: Array) -> None:
-        """Like a map: one scale in both directions, zoomed to fit, and a bar that gives it."""
-        reach = max(np.ptp(self.limits[0]), 1.8 * np.ptp(Z[:, 1])) / 3
-        middle = np.array([np.mean(self.limits[0]), (Z[:, 1].min() + Z[:, 1].max()) / 2])
-        self._draw_people(ax, (Z - middle) / reach + [0, 0.06], Z)
-        power = 10 ** np.floor(np.log10(0.6 * reach))
-        bar = max(m * power for m in (0.5, 1, 2, 5) if m * power <= 0.6 * reach)
-        look.segments(ax, [1.65 - bar / reach, -0.93], [1.65, -0.93], lw=3)
-        look.label(ax, [1.65, -0.93], f"{bar:,.10g} units", dy=9, ha="right", color=look.GREY)
-
-    def _draw_people(self, ax: Axes, X: Array, Z: Array) -> Array:
-        """Returns the distances to the nearest good customer and the nearest bad one."""
-        distances = np.linalg.norm(Z[:-1] - Z[-1], axis=1)
-        rivals = [np.where(self.y == outcome, distances, np.inf).argmin() for outcome in (1, -1)]
-        near, far = sorted(rivals, key=lambda row: distances[row])
-        look.segments(ax, X[-1], X[far], ls=":", lw=2)
-        look.segments(ax, X[-1], X[near], color=look.INK, lw=2.5)
-        look.classes(ax, X[:-1], self.y, [1, -1], ms=13 if len(X) < 20 else 6)
-        look.points(ax, X[-1], look.INK, "*", ms=18)
-        return distances[rivals]
-
-
-def _verdict(to_good: float, to_bad: float) -> str:
-    return "approve" if to_good <= to_bad else "deny"
-
-
-def _dollars(amount: float) -> str:
-    return f"${amount:,.2f}".removesuffix(".00")
-
-
 def _table(
     X: ArrayLike, y: ArrayLike, names: Names, ours: list[str], only_two: bool = False
 ) -> tuple[Array, Array, list[str]]:
@@ -413,11 +256,6 @@ def _unit_slider(name: str, stops: list[float]) -> tuple[Slider, str]:
     found = re.fullmatch(r"(.+) \((.+)\)", name)
     quantity, recorded = found.groups() if found else (name, "× the recorded one")
     return Slider("unit", f"Unit of {quantity}", stops, 1, lambda u: f"{u:,g} {recorded}"), quantity
-
-
-def _limits(values: Array, margin: float = 0.06) -> tuple[float, float]:
-    room = margin * (np.ptp(values) or abs(values[0]) or 1)
-    return values.min() - room, values.max() + room
 
 
 def _share_panel(curves: look.Curves, title: str, xlabel: str, ylabel: str) -> Panel:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore.snooping.dragging import by_hand
 from lfd_aides.explore.snooping.drawing import (
     patient_scores,
     pca_leak,
@@ -17,6 +18,7 @@ QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
     "QUESTIONS",
+    "by_hand",
     "patient_scores",
     "pca_leak",
     "peeking",

@@ -99,6 +99,17 @@ def sample_trial(X: Array, y: Array, X_new: Array, y_new: Array) -> Errors:
     return {way: (E_cv, E_out) for way, E_cv in selection_trial(X, y, 20).items()}
 
 
+def noisy_points(rng: Generator, N: int) -> tuple[Array, Array]:
+    X = rng.uniform(-1, 1, (N, 2))
+    return X, np.sign(X[:, 1] + rng.normal(0, 0.6, N))
+
+
+def border_error(left: float, right: float, X: Array, y: Array) -> float:
+    """Of saying +1 above the line from (−1, left) to (1, right)."""
+    height = left + (right - left) * (X[:, 0] + 1) / 2
+    return np.mean(np.sign(X[:, 1] - height) != y)
+
+
 def best_on_test(mistakes: Array, K: int) -> tuple[float, float]:
     """The winner's error on the first K examples, and on all but the first 200."""
     E_test = mistakes[:, :K].mean(axis=1)

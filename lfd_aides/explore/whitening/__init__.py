@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore.whitening.dragging import small_cloud
 from lfd_aides.explore.whitening.drawing import (
     distortions,
     many_roots,
@@ -20,6 +21,7 @@ __all__ = [
     "distortions",
     "many_roots",
     "new_batch",
+    "small_cloud",
     "soft_whitening",
     "thermometers",
     "three_steps",

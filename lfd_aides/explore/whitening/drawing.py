@@ -23,11 +23,11 @@ Experiment = Callable[..., Any]
 _STEPS = {"nothing": None, "center": Center, "normalize": Normalize, "whiten": Whiten}
 _STAGES = ("raw", "centered", "normalized", "whitened")
 _TURN = np.linspace(0, 2 * np.pi, 61)
-_CIRCLE = 2 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+CIRCLE = 2 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 _CORRELATION = Slider(
     "correlation", "Raw correlation", Slider.linear_stops(-0.95, 0.95, 0.05), 0.9, signed
 )
-_CLOUD_KEYS = [
+CLOUD_KEYS = [
     look.key("inputs", look.BLUE, "o"),
     look.key("2σ ellipse", line="-"),
     look.key("new point", look.ORANGE, "*", ms=13, mec=look.INK, mew=0.6),
@@ -64,7 +64,7 @@ def three_steps(
         Whiten().fit(X)  # which says why, if the data cannot be whitened
         own = _cloud(_two_columns(X), offset)
         x_1, x_2 = (name[:24] for name in column_names(X, names))
-        panels = [Panel("As recorded", x_1, x_2, backdrop=lambda ax: _draw_cloud(ax, *own[:3]))]
+        panels = [Panel("As recorded", x_1, x_2, backdrop=lambda ax: draw_cloud(ax, *own[:3]))]
         reach = 1.1 * max(_reach(*map(experiments.part_way(own[0], n), own)) for n in (2, 3))
 
     def draw(*axes: Axes, stage: float, **shape: float) -> str:
@@ -76,7 +76,7 @@ def three_steps(
         if own and stage < 2:  # grams and standard deviations cannot share one pair of axes
             unit = float(f"{1.1 * _reach(Z, outline, star) / reach:.2g}")
             look.readout(plane, f"Zoomed: 1 stands for {tick_text(unit)}")
-        _draw_cloud(plane, Z / unit, outline / unit, star / unit)
+        draw_cloud(plane, Z / unit, outline / unit, star / unit)
         look.points(plane, mean / unit, look.INK, "P", ms=10, mew=0.8, zorder=5)
         _draw_matrix(table, _covariance(Z), show)
         distance = float(np.linalg.norm(star - mean))
@@ -93,8 +93,8 @@ def three_steps(
 
     plane = Panel(
         "The inputs after Φ", "z₁", "z₂", (-reach, reach) if own else (-6, 6), (-reach, reach),
-        equal=True, readout=bool(own), backdrop=_origin,
-        legend=[*_CLOUD_KEYS, look.key("mean", marker="P")],
+        equal=True, readout=bool(own), backdrop=origin,
+        legend=[*CLOUD_KEYS, look.key("mean", marker="P")],
     )  # fmt: skip
     table = Panel(
         "Their covariance matrix", xlim=(-0.35, 2.35), ylim=(-0.05, 2.3), equal=True, bare=True,
@@ -383,22 +383,22 @@ def your_whitener(whiten: Callable[[Array, Array], Any]) -> Figure:
 
     def draw(before: Axes, after: Axes, correlation: float) -> str:
         X, outline, star, _ = _cloud(experiments.tilted(white, correlation), np.array([-0.6, 0.6]))
-        _draw_cloud(before, X, outline, star)
+        draw_cloud(before, X, outline, star)
         rows = np.vstack([X, outline, star])
         Z, outline, star = np.split(call(whiten, X, rows, shape=rows.shape), [len(X), -1])
-        _draw_cloud(after, Z, outline, star)
+        draw_cloud(after, Z, outline, star)
         x, y = map(signed, Z.mean(axis=0))
         lost = np.any(np.abs(Z) > np.max(limits, axis=1), axis=1).sum()
         warning = f" Points outside the picture: {lost}." if lost else ""
         return f"After your function the mean is ({x}, {y}), {_describe(Z)}.{warning}"
 
     def target(ax: Axes) -> None:
-        _origin(ax)
-        ax.plot(*_CIRCLE.T, color=look.tint(look.GREEN, 0.4), lw=8)
+        origin(ax)
+        ax.plot(*CIRCLE.T, color=look.tint(look.GREEN, 0.4), lw=8)
 
     ring = look.area_key("where the ellipse should go", look.tint(look.GREEN, 0.4))
     panels = [
-        Panel("Raw inputs", "x₁", "x₂", *limits, equal=True, backdrop=_origin, legend=_CLOUD_KEYS),
+        Panel("Raw inputs", "x₁", "x₂", *limits, equal=True, backdrop=origin, legend=CLOUD_KEYS),
         Panel("Your result", "z₁", "z₂", *limits, equal=True, backdrop=target, legend=[ring]),
     ]
     return Figure("Your whitener", [_CORRELATION], panels, draw)
@@ -414,20 +414,20 @@ def _two_columns(X: ArrayLike) -> Array:
 def _cloud(X: Array, offset: Array) -> tuple[Array, Array, Array, Array]:
     """The rows, their 2σ ellipse, a new point so many σ from their mean, and that mean."""
     fit = Whiten().fit(X)
-    return X, _CIRCLE @ fit.root_ + fit.mean_, offset * X.std(axis=0) + fit.mean_, fit.mean_
+    return X, CIRCLE @ fit.root_ + fit.mean_, offset * X.std(axis=0) + fit.mean_, fit.mean_
 
 
 def _reach(*parts: Array) -> float:
     return max(np.abs(part).max() for part in parts)
 
 
-def _origin(ax: Axes) -> None:
+def origin(ax: Axes) -> None:
     ax.axhline(0, color=look.FAINT, lw=1, zorder=0)
     ax.axvline(0, color=look.FAINT, lw=1, zorder=0)
 
 
-def _draw_cloud(ax: Axes, Z: Array, outline: Array, star: Array) -> None:
-    look.points(ax, Z, ms=4.5, mew=0)
+def draw_cloud(ax: Axes, Z: Array, outline: Array, star: Array, size: float = 4.5) -> None:
+    look.points(ax, Z, ms=size, mew=0)
     look.segments(ax, outline[:-1], outline[1:], color=look.INK, lw=1.5, zorder=4)
     look.points(ax, star, look.ORANGE, "*", ms=16, mec=look.INK, mew=0.6, zorder=6)
 
