@@ -1,7 +1,7 @@
-"""Nearest neighbor and whitening for many data sets at once, too many to fit one at a time.
+"""Nearest neighbor for every point of a picture at once.
 
-Any leading axes of an array count the data sets. These skip the care that the package's own
-learners take over rounding, so they are for data near the origin.
+These skip the care that the package's own learner takes over rounding, so they are for data near
+the origin.
 """
 
 import numpy as np
@@ -11,21 +11,9 @@ from lfd_aides._validation import Array
 
 def rough_distances(queries: Array, X: Array) -> Array:
     """[query, row]: squared distances less ‖query‖², which cannot change the order of the rows."""
-    distances = (-2 * queries) @ X.swapaxes(-1, -2)
-    distances += np.einsum("...d,...d->...", X, X)[..., None, :]
+    distances = (-2 * queries) @ X.T
+    distances += np.einsum("nd,nd->n", X, X)
     return distances
-
-
-def nearest(queries: Array, X: Array) -> Array:
-    """The row of X that is nearest to each query."""
-    return rough_distances(queries, X).argmin(axis=-1)
-
-
-def squared_gaps(queries: Array, X: Array) -> Array:
-    """[column, query, row]. Its sum over any columns is the squared distance on them."""
-    queries, X = (np.ascontiguousarray(np.moveaxis(A, -1, 0)) for A in (queries, X))
-    gaps = queries[..., :, None] - X[..., None, :]
-    return np.square(gaps, out=gaps)
 
 
 def lead(queries: Array, ours: Array, theirs: Array) -> Array:
@@ -37,10 +25,3 @@ def lead(queries: Array, ours: Array, theirs: Array) -> Array:
         for X in (ours, theirs)
     )
     return to_theirs - to_ours
-
-
-def whiten(X_train: Array, X_new: Array) -> Array:
-    """`Whiten().fit(X_train).transform(X_new)`."""
-    mean = X_train.mean(axis=-2, keepdims=True)
-    _, s, Vt = np.linalg.svd((X_train - mean) / np.sqrt(X_train.shape[-2]), full_matrices=False)
-    return (X_new - mean) @ (Vt.swapaxes(-1, -2) / s[..., None, :]) @ Vt

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
-from lfd_aides.figures import Slider, _layout
+from lfd_aides.figures import Points, Slider, _layout
 from lfd_aides.figures._canvas import Canvas
 from lfd_aides.figures._grips import Grips
 from tests.support.notebooks import canvas, each_lesson, lesson, says
@@ -55,6 +55,8 @@ def test_every_stop_draws_and_every_control_changes_the_plotted_data(number):
         for n, control in enumerate(figure.controls):
             named = (figure.state(values)[n] for values in figure.presets.values())
             entries = dict.fromkeys([*range(len(control.stops)), *named])
+            if isinstance(control, Points):
+                entries[control.index(0.9 * control.value(0))] = None
             pictures = [plotted(figure, s) for s in along(figure, n, entries)]
             assert any(picture != pictures[0] for picture in pictures), (name, control.name)
 

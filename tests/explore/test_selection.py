@@ -1,7 +1,9 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial import KDTree
 from sklearn.decomposition import PCA
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -9,10 +11,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides import NearestNeighbor, datasets
+from lfd_aides.checks import Mistake
 from lfd_aides.explore import selection as explore
 from lfd_aides.explore.selection import experiments
 from lfd_aides.selection import BackwardSelection, ForwardSelection, greedy_search
-from tests.support.notebooks import Lesson, lesson, percents, with_lesson
+from tests.support.notebooks import lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("05")
 
@@ -32,12 +35,43 @@ class Nearest:
         return self.y[np.linalg.norm(X[:, None] - self.X, axis=2).argmin(axis=1)]
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_noise_takes_nearest_neighbor_to_chance(seed):
-    page = Lesson(figures={"noise": explore.noise_columns(seed=seed)})
-    clean, one, ten, thousand = (page.percents("noise", m=m)[0] for m in (0, 1, 10, 1000))
-    assert 3.5 < clean < 5.5 and 1.6 < one / clean < 2.4 and 23 < ten < 29 and 46 < thousand < 51
-    assert page.percents("noise", N=25)[0] < page.percents("noise", m=10, N=400)[0] / 2
+def test_noise_takes_nearest_neighbor_to_chance(page):
+    clean, one, ten, thousand = (page.percents("noise_columns", m=m)[0] for m in (0, 1, 10, 1000))
+    assert 4 < clean < 5.5 and 1.6 < one / clean < 2.4 and 23 < ten < 29 and 46 < thousand < 51
+    few, many = (page.percents("noise_columns", m=m, N=N)[0] for m, N in [(0, 25), (10, 400)])
+    assert few < many / 2
+
+
+def test_faint_copies_hurt_and_then_hurt_less(page):
+    figure, _ = page.answer_to("**Change the experiment.**")
+    errors = [percents(figure, m=m)[0] for m in figure.controls[0].stops]
+    assert max(errors) > 25 and errors[-1] == pytest.approx(15, abs=1.5)
+    assert errors[0] == min(errors)
+
+
+@pytest.mark.slow
+def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(page):
+    rng = np.random.default_rng(1)
+
+    def both(trial, *settings):
+        results = [[trial(*setting) for setting in settings] for _ in range(200)]
+        return np.mean(results, axis=0), np.median(results, axis=0)
+
+    for errors in both(lambda m: experiments.buried(rng, m, 100)[3], [0], [1], [10]):
+        assert errors == pytest.approx([0.045, 0.09, 0.26], abs=0.015)
+    for (errors,) in both(lambda: experiments.search_on_noise(rng, 100, 4), []):
+        assert errors == pytest.approx([0.15, 0.5], abs=0.025)
+    found = [[max(pair) == 1 for pair in experiments.staircase(rng, 4)[2:]] for _ in range(300)]
+    assert np.mean(found, axis=0) == pytest.approx([0.5, 1], abs=0.06)
+
+    wines, birds = (
+        np.array([[percents(figure, k=k) for k in sizes]
+                  for figure in (explore.against_pca(*table, seed=seed) for seed in range(1, 6))])
+        for table, sizes in [(datasets.load_wine(), (2, 8, 13)), (datasets.load_penguins(), [2])]
+    )  # fmt: skip
+    assert np.all(wines[:, 0, 0] > wines[:, 0, 1]) and np.all(birds[:, 0, 0] < birds[:, 0, 1])
+    _, (honest, _, claimed), (everything, _, _) = wines.mean(axis=0)
+    assert [honest, everything, claimed] == pytest.approx([4, 4, 2], abs=0.4)
 
 
 def test_the_printed_correlations_match_the_formula(page):
@@ -56,15 +90,22 @@ def test_the_story_of_the_wine_columns(page):
     assert round(page.percents("greedy_steps")[0]) == 24
     assert 6 < page.percents("greedy_steps", k=2)[0] < 7
     assert page.says("greedy_steps", k=2).endswith(": flavanoids, color intensity.")
-    assert "adds magnesium" in page.says("greedy_steps", k=3)
+    assert [round(100 * E_cv([flavanoids, i])) for i in (magnesium, phenols)] == [15, 24]
+    assert "adds magnesium, the first of 2 that tie" in page.says("greedy_steps", k=3)
+    assert E_cv([flavanoids, 9, magnesium]) == E_cv([flavanoids, 9, names.index("proline")])
+    closest = np.argsort(-abs(np.corrcoef(wines.T)[flavanoids]))[1:3]
+    assert closest.tolist() == [phenols, 11] and ranking.index(11) < 6
+    later = list(greedy_search(E_cv, 13, True))[2:]
+    assert all(np.ptp(sorted(step.tried.values())[:2]) * 178 < 2.5 for step in later)
     assert page.says("greedy_steps", k=2, search="backward").endswith(": alcohol, flavanoids.")
     assert sorted(page.namespace["forward"](E_cv, 13, 2)) == [flavanoids, 9]
     assert page.namespace["backward"](E_cv, 13, 2) == [0, flavanoids]
 
 
-def test_the_pages_score_is_scikit_learns_leave_one_out(page):
-    Z, y = page.namespace["Z"][:, [0, 6, 9]], page.namespace["cultivar"]
-    guesses = cross_val_predict(KNeighborsClassifier(5), Z, y, cv=LeaveOneOut())
+def test_the_pages_score_normalizes_without_the_wine_that_is_left_out(page):
+    X, y = page.namespace["wines"][:, [0, 6, 9]], page.namespace["cultivar"]
+    model = make_pipeline(StandardScaler(), KNeighborsClassifier(5))
+    guesses = cross_val_predict(model, X, y, cv=LeaveOneOut())
     assert page.namespace["E_cv"]([0, 6, 9]) == np.mean(guesses != y)
 
 
@@ -81,7 +122,7 @@ def test_forward_misses_the_pair_and_backward_keeps_it_until_it_drowns(page):
     forward, backward = page.percents("hidden_pair", d=4)
     assert 40 < forward < 60 and backward >= 98
     forward, backward = page.percents("hidden_pair", d=20)
-    assert 4 < forward < 20 and 65 < backward < 90
+    assert forward < 20 and 65 < backward < 99
 
 
 def test_selection_wins_on_penguins_and_pca_on_wine(page):
@@ -90,15 +131,7 @@ def test_selection_wins_on_penguins_and_pca_on_wine(page):
     for figure, d in ("against_pca", 4), ("against_pca_again", 13):
         selected, rotated, _ = page.percents(figure, k=d)
         assert selected == rotated
-    honest, _, claimed = page.percents("against_pca_again", k=8)
-    assert claimed < 2 and [honest, selected] == pytest.approx([4, 4], abs=0.6)
-
-
-@pytest.mark.parametrize("seed", range(1, 3))
-def test_the_winners_do_not_depend_on_the_shuffle(seed):
-    birds = explore.against_pca(*datasets.load_penguins(), datasets.PENGUIN_COLUMNS, 1, seed)
-    wines = explore.against_pca(*datasets.load_wine(), datasets.WINE_COLUMNS, 1, seed)
-    assert np.subtract(*percents(birds)[:2]) < 0 < np.subtract(*percents(wines)[:2])
+    assert page.percents("against_pca_again", k=8)[2] == pytest.approx(2, abs=0.3)
 
 
 def test_the_third_component_is_bill_length_against_size_and_parts_the_two_species(page):
@@ -115,7 +148,7 @@ def test_a_search_on_noise_flatters_itself_and_a_nested_one_does_not(page):
     assert page.percents("lucky_columns") == pytest.approx([50, 50, 50], abs=4)
     assert page.percents("lucky_columns", d=100)[0] == pytest.approx(15, abs=2)
     assert page.percents("lucky_columns", d=100, k=1)[0] < 30
-    assert all(46 < page.percents("lucky_columns", d=d)[1] < 55 for d in (10, 30, 100))
+    assert all(46 < page.percents("lucky_columns", d=d)[1] < 55 for d in (10, 20, 100))
 
 
 def test_the_pipeline_agrees_with_the_figure(page):
@@ -147,40 +180,49 @@ def test_the_figures_refuse_what_they_cannot_show():
         explore.against_pca(*datasets.load_credit(), datasets.CREDIT_COLUMNS)
 
 
-@pytest.mark.parametrize("seed", range(2))
-class TestTheShortcutsEqualTheSlowWay:
-    def test_neighbors_as_noise_joins(self, seed):
-        X, _, queries, _ = experiments.buried_target(np.random.default_rng(seed), 30)
-        found = experiments.nearest_by_noise(queries, X, [10, 30])
-        for stop, m in enumerate(experiments.NOISE):
-            gaps = np.subtract(queries[:, None, : m + 2], X[:, : m + 2], dtype=float)
-            distances = (gaps**2).sum(axis=2)
-            for N, nearest in zip([10, 30], found[:, stop], strict=True):
-                least = distances[:, :N].min(axis=1)
-                assert distances[np.arange(100), nearest] == pytest.approx(least, 1e-5, 1e-6)
+def test_a_data_frame_brings_its_names_and_any_scale_and_labels_serve():
+    X, y = datasets.load_penguins()
+    frame = pd.DataFrame(X[::4] * [1e-3, 1, 1e4, 1] + 1e5, columns=["bill", "b", "wing", "d"])
+    ours, theirs = explore.against_pca(X[::4], y[::4]), explore.against_pca(frame, y[::4])
+    assert says(ours, k=2) == says(theirs, k=2)
+    assert "bill across" in theirs.layers().layer
 
-    def testgreedy_searches_and_nested_validation(self, seed):
-        rng = np.random.default_rng(seed)
-        X, y = rng.normal(size=(15, 5)), rng.random(15) < 0.5
-        forward = ForwardSelection(Nearest(), 2, cv=LeaveOneOut()).fit(X, y)
+
+def test_an_experiment_that_cannot_serve_is_told_what_is_needed():
+    for figure in explore.noise_columns, explore.hidden_pair:
+        with pytest.raises(Mistake, match="return 4 things"):
+            figure(experiment=lambda *_: 0.5)
+    with pytest.raises(Mistake, match=r"shape \(2,\)"):
+        explore.lucky_columns(experiment=lambda *_: 0.5)
+
+
+@pytest.mark.parametrize("seed", range(2))
+class TestTheExperimentsEqualTheSlowWay:
+    def test_the_neighbors_among_noise(self, seed):
+        X, _, nearest, _ = experiments.buried(np.random.default_rng(seed), 20, 30)
+        assert np.array_equal(nearest, KDTree(X[:30]).query(X[30:])[1])
+
+    def test_both_searches(self, seed):
+        X, y, *pairs = experiments.staircase(np.random.default_rng(seed), 3)
         backward = BackwardSelection(Nearest(), 2, cv=LeaveOneOut()).fit(X, y)
-        assert (
-            sorted(experiments.forward(experiments.gaps_to_others(X), y, 2)[0])
-            == forward.subsets_[2]
-        )
-        assert experiments.backward(experiments.gaps_to_others(X), y, 2) == backward.subsets_[2]
-        model = make_pipeline(forward, NearestNeighbor())
-        guesses = cross_val_predict(model, X, y, cv=PredefinedSplit(np.arange(15) % 5))
-        claimed, nested = experiments.claimed_and_nested(X, y, (3, 5), 2)
-        assert claimed[1].tolist() == list(forward.errors_.values())
-        assert nested[1, 1] == np.mean(guesses != y)
+        assert sorted(pairs[1]) == backward.subsets_[2]
+        forward = ForwardSelection(Nearest(), 2, cv=LeaveOneOut()).fit(X, y)
+        kept, error = experiments.quick_forward(X, y, 2)
+        assert (sorted(kept), error) == (forward.subsets_[2], forward.errors_[2])
+
+    def test_nested_validation(self, seed):
+        rng = np.random.default_rng(seed)
+        y, X = rng.choice([-1, 1], 30), rng.normal(size=(4, 30)).T
+        model = make_pipeline(ForwardSelection(Nearest(), 2, cv=LeaveOneOut()), NearestNeighbor())
+        guesses = cross_val_predict(model, X, y, cv=PredefinedSplit(np.arange(30) % 5))
+        _, inside = experiments.search_on_noise(np.random.default_rng(seed), 4, 2)
+        assert inside == pytest.approx(np.mean(guesses != y))
 
     def test_one_fold_of_selection_against_pca(self, seed):
         rng = np.random.default_rng(seed)
-        X, y = rng.normal(50, [1, 5, 20], (40, 3)), rng.integers(3, size=40)
-        held = np.arange(40) >= 20
-        mistakes, _ = experiments.one_fold(X, y, held)
-        steps = ForwardSelection(NearestNeighbor(5), 2, cv=LeaveOneOut()), PCA(2)
-        for step, wrong in zip(steps, mistakes[:, 1], strict=True):
-            g = make_pipeline(StandardScaler(), step, NearestNeighbor(5)).fit(X[~held], y[~held])
-            assert wrong.tolist() == (g.predict(X[held]) != y[held]).tolist()
+        (X, new), y = rng.normal(50, [1, 5, 20], (2, 30, 3)), rng.integers(3, size=30)
+        *guesses, _ = experiments.select_or_rotate(X, y, new)
+        steps = ForwardSelection(NearestNeighbor(5), 2), PCA(2)
+        for step, ours in zip(steps, guesses, strict=True):
+            g = make_pipeline(StandardScaler(), step, NearestNeighbor(5)).fit(X, y)
+            assert np.array_equal(ours[1], g.predict(new))

@@ -115,6 +115,9 @@ def one_outlier(
     power = round(np.log10(2 * scatter))
     unit = 10.0**power
 
+    def spot(height: float, place: float) -> tuple[float, float]:
+        return middle + half * place, np.polyval(line, place) + height * unit
+
     def scored(height: float, place: float, copies: int) -> tuple[Array, Array, Array]:
         Z = np.vander(np.r_[u, [place] * copies], 2, increasing=True)
         targets = np.r_[y, [spot(height, place)[1]] * copies]
@@ -147,9 +150,6 @@ def one_outlier(
             f"it {'lowers' if ell[-1] > 0 else 'raises'} E_cv. The fit misses it by "
             f"{miss:,.{max(2 - power, 0)}f}, and its pull Hₙₙ is {pulls[-1]:.2f}."
         )
-
-    def spot(height: float, place: float) -> tuple[float, float]:
-        return middle + half * place, np.polyval(line, place) + height * unit
 
     def show_place(place: float) -> str:
         return plain(round(middle + half * place, 2 - int(np.floor(np.log10(half)))), 15)

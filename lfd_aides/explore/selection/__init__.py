@@ -1,5 +1,7 @@
 """Figures for lesson 05: columns that do not matter, and searches for the ones that do."""
 
+from pathlib import Path
+
 from lfd_aides.explore.selection.drawing import (
     against_pca,
     greedy_steps,
@@ -8,8 +10,12 @@ from lfd_aides.explore.selection.drawing import (
     noise_columns,
     your_filter,
 )
+from lfd_aides.figures import Question
+
+QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
+    "QUESTIONS",
     "against_pca",
     "greedy_steps",
     "hidden_pair",

@@ -1,62 +1,76 @@
 """The figures of lesson 05."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.random import Generator, default_rng
 from numpy.typing import ArrayLike
 
 from lfd_aides._text import counted
-from lfd_aides._validation import Array, as_labels, as_matrix
+from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call
+from lfd_aides.explore._inputs import column_names, labelled
 from lfd_aides.explore.selection import experiments
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look
-from lfd_aides.selection import greedy_search
+from lfd_aides.neighbors import NearestNeighbor
+from lfd_aides.pca import PCA
+from lfd_aides.preprocessing import Normalize
+from lfd_aides.selection import ForwardSelection, greedy_search
+
+Experiment = Callable[..., Any]
 
 _MOST_COLUMNS = 13  # more names would not fit beside the bars
-_ROWS = range(10, 1001)  # the search keeps d·N² numbers
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_ROWS = range(20, 1001)  # the search keeps d·N² numbers
+_NOISE = 0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 300, 1000
 _ONE, _OTHER, _REFERENCE = (look.INK, "-"), (look.PURPLE, "--"), (look.GREY, ":")
 
 
-def noise_columns(trials: int = 40, seed: int = 0) -> Figure:
-    """1-NN on two useful columns and m of noise, all uniform on [−1, 1]."""
+def noise_columns(
+    trials: int = 30, seed: int = 0, experiment: Experiment = experiments.buried
+) -> Figure:
+    """1-NN on two useful columns and m of noise.
+
+    `experiment(rng, m, N)` returns N examples and then 100 new points as one table, their labels,
+    the row nearest to each new point, and E_out.
+    """
     noises, linked = _noise_slider(0), 15
     sizes = Slider("N", "Training examples N", (25, 100, 400), 100)
-    rng, errors = np.random.default_rng(seed), []
-    for _ in range(trials):
-        X, y, queries, truth = experiments.buried_target(rng, sizes.stops[-1])
-        nearest = experiments.nearest_by_noise(queries, X, sizes.stops)
-        errors.append(np.mean(y[nearest] != truth, axis=2))
-    cost = look.Curves(
-        noises, {"1-NN": errors, "a coin": 0.5}, by=[sizes], styles=[_ONE, _REFERENCE]
-    )
-    plane, new = X[:, :2].copy(), queries[:linked, :2].copy()  # the last data set is the one shown
+    shown = {}
+    for m, N in product(noises.stops, sizes.stops):
+        shapes: Any = [(N + 100, 2 + m), (N + 100,), (100,), ()]
+        X, y, nearest, _ = call(experiment, default_rng([seed, 0]), m, N, shape=shapes)
+        shown[m, N] = X[:, :2].copy(), y, nearest[:linked].astype(int)
+
+    def trial(rng: Generator, m: int, N: int) -> dict[str, float]:
+        return {"1-NN": experiment(rng, m, N)[3]}
+
+    cost = look.Curves.of(trial, noises, sizes, trials=trials, seed=seed, traced=True)
     limits = (-1.08, 1.08)
     grid = look.grid(limits, limits, 4)
 
     def draw(points: Axes, curve: Axes, m: int, N: int) -> str:
-        found = nearest[sizes.index(N), noises.index(m), :linked]
-        wrong = y[found] != truth[:linked]
+        plane, y, found = shown[m, N]
+        new, wrong = plane[N : N + linked], y[found] != y[N : N + linked]
         look.classes(points, plane[:N], y[:N], [1, -1], ms=6 if N < 400 else 4.5, zorder=1.5)
         look.segments(points, new[~wrong], plane[found[~wrong]], color=look.GREY, lw=1.3)
         look.segments(points, new[wrong], plane[found[wrong]], color=look.INK, lw=2.6)
         look.points(points, new, "white", "*", ms=11, mec=look.INK, mew=1)
-        error, _ = cost.draw(curve, m, N)
+        (error,) = cost.draw(curve, m, N)
         return (
-            f"With {_noise(m)} beside the 2 useful ones, 1-NN on {N} examples has an out-of-sample "
-            f"error of {error:.1%}, as a mean over {trials} data sets. In the one "
+            f"With {_noise(m)} beside the 2 useful ones, 1-NN on {N} examples has E_out = "
+            f"{error:.1%}, as a mean over {trials} data sets. In the one "
             f"shown, the neighbor has the wrong label for {wrong.sum()} of {linked} new points."
         )
 
     return Figure(
-        "Nearest neighbor drowns in irrelevant columns",
+        "Nearest neighbor with irrelevant columns",
         [noises, sizes],
         [
             Panel(
-                "Who counts as nearest", "x₁, useful (no unit)", "x₂, useful (no unit)",
+                "Who counts as nearest", "x₁, useful", "x₂, useful",
                 limits, limits, backdrop=lambda ax: look.regions(ax, grid, grid.sum(axis=1)),
                 legend=[
                     *look.class_keys(["+1", "−1"]), look.key("new", marker="*", mfc="white", ms=11),
@@ -68,6 +82,7 @@ def noise_columns(trials: int = 40, seed: int = 0) -> Figure:
         ],
         draw,
         presets={
+            "One of noise": {"m": 1},
             "Ten of noise": {"m": 10},
             "A hundred of noise": {"m": 100},
             "A thousand of noise": {"m": 1000},
@@ -79,7 +94,7 @@ def noise_columns(trials: int = 40, seed: int = 0) -> Figure:
 
 def greedy_steps(error: Callable[[list[int]], float], names: Sequence[str]) -> Figure:
     """Both searches over the named columns. `error(columns)` is a share of mistakes."""
-    names, d = _column_names(names), len(names)
+    names, d = _short_names(names), len(names)
     steps = {
         search: {len(step.kept): step for step in greedy_search(error, d, search == "forward")}
         for search in ("forward", "backward")
@@ -87,7 +102,7 @@ def greedy_steps(error: Callable[[list[int]], float], names: Sequence[str]) -> F
     sizes = range(1, d + 1)
     paths = {search: [steps[search][k].error for k in sizes] for search in steps}
     kept_count = Slider("k", "Columns kept, k", sizes, 1)
-    curves = look.Curves(kept_count, paths, log=False)
+    curves = look.Curves(kept_count, paths, log=False, traced=True)
     tried = [e for path in steps.values() for step in path.values() for e in step.tried.values()]
     if not all(0 <= e <= 1 for e in tried):
         raise ValueError("error(columns) must return a share of mistakes, from 0 to 1.")
@@ -140,49 +155,54 @@ def greedy_steps(error: Callable[[list[int]], float], names: Sequence[str]) -> F
     )  # fmt: skip
 
 
-def hidden_pair(trials: int = 100, seed: int = 0) -> Figure:
-    """f = sign(x₁x₂) among d uniform columns. Each search keeps two, by leave-one-out 1-NN."""
-    widths = Slider("d", "Columns in all, d", range(2, 23), 2)
-    rng, found = np.random.default_rng(seed), np.zeros((2, trials, len(widths.stops)))
-    for trial in range(trials):  # the last is the one shown
-        X = rng.uniform(-1, 1, (40, widths.stops[-1])).astype(np.float32)
-        y = X[:, 0] * X[:, 1] > 0
-        pairs = experiments.pairs_kept(rng, X, y, widths.stops)
-        found[:, trial] = pairs[..., 1] == 1
-    results = {"forward": found[0], "backward": found[1], "2/d": np.divide(2, widths.stops)}
-    shares = look.Curves(widths, results, styles=[_ONE, _OTHER, _REFERENCE])
+def hidden_pair(
+    trials: int = 60, seed: int = 0, experiment: Experiment = experiments.staircase
+) -> Figure:
+    """How often each search finds the first two of d columns.
 
-    def draw(forward: Axes, backward: Axes, curve: Axes, d: int) -> str:
-        names = []
-        for ax, pair in zip((forward, backward), pairs[:, widths.index(d)], strict=True):
-            if pair[1] == 1:
-                _checkerboard(ax)
-            look.classes(ax, X[:, pair], y, [True, False], ms=8)
-            across, up = (f"x{i + 1}".translate(_SUBSCRIPTS) for i in pair)
-            look.readout(ax, f"{across} across, {up} up")
-            names.append(f"{across} and {up}")
-        by_forward, by_backward, _ = shares.draw(curve, d, mark=["forward", "backward"])
+    `experiment(rng, d)` returns 40 rows, their labels, and the two columns that each search keeps.
+    """
+    widths = Slider("d", "Columns in all, d", [2, 3, 4, 6, 8, 12, 16, 20])
+    searches = Choice("search", "Show what is kept by", ["forward", "backward"])
+    shown = {
+        d: call(experiment, default_rng([seed, 0]), d, shape=[(40, d), (40,), (2,), (2,)])
+        for d in widths.stops
+    }
+
+    def trial(rng: Generator, d: int) -> dict[str, bool]:
+        pairs = zip(searches.stops, experiment(rng, d)[2:], strict=True)
+        return {search: max(pair) == 1 for search, pair in pairs}
+
+    shares = look.Curves.of(trial, widths, trials=trials, seed=seed, traced=True, log=False)
+
+    def draw(plane: Axes, curve: Axes, d: int, search: str) -> str:
+        X, y, *pairs = shown[d]
+        pair = np.sort(pairs[searches.index(search)]).astype(int)
+        look.classes(plane, X[:, pair], y, [1, -1], ms=8)
+        across, up = np.take(column_names(X), pair)
+        look.readout(plane, f"{across} across, {up} up")
+        by_forward, by_backward = shares.draw(curve, d)
         return (
             f"Among {d} columns, forward selection finds the pair in {by_forward:.0%} of "
             f"{trials} data sets, and backward selection in {by_backward:.0%}. In the one "
-            f"shown, forward keeps {names[0]}, and backward keeps {names[1]}."
+            f"shown, {search} keeps {across} and {up}."
         )
+
+    def quarters(ax: Axes) -> None:
+        look.segments(ax, [(-2, 0), (0, -2)], [(2, 0), (0, 2)], color=look.FAINT)
 
     return Figure(
         "Two features that only work together",
-        [widths],
+        [widths, searches],
         [
-            *(
-                Panel(
-                    f"What {search} keeps", "one column (no unit)", "the other (no unit)",
-                    (-1.08, 1.08), (-1.08, 1.08), xticks=[-1, 0, 1], yticks=[-1, 0, 1],
-                    readout=True, legend=look.class_keys(["f = +1", "f = −1"]),
-                )
-                for search in ("forward", "backward")
+            Panel(
+                "The two columns kept", "one column", "the other", (-1.08, 1.08), (-1.08, 1.08),
+                xticks=[-1, 0, 1], yticks=[-1, 0, 1], readout=True, backdrop=quarters,
+                legend=look.class_keys(["f = +1", "f = −1"]),
             ),
             shares.panel(
-                "Who finds x₁ and x₂", "share of data sets", xlabel="columns in all, d",
-                ylim=(0, 1.05), yformat="{x:.0%}",
+                "Who finds x₁ and x₂", "share of data sets", ylim=(0, 1.05), yformat="{x:.0%}",
+                xticks=[2, 4, 8, 12, 16, 20],
             ),
         ],
         draw,
@@ -191,99 +211,99 @@ def hidden_pair(trials: int = 100, seed: int = 0) -> Figure:
 
 
 def against_pca(
-    X: ArrayLike, y: ArrayLike, names: Sequence[str], shuffles: int = 6, seed: int = 0
+    X: ArrayLike,
+    y: ArrayLike,
+    names: Sequence[str] | None = None,
+    shuffles: int = 2,
+    seed: int = 0,
+    experiment: Experiment = experiments.select_or_rotate,
 ) -> Figure:
-    """5-NN on k selected columns or k components, each learned inside 5-fold cross-validation.
+    """k selected columns against k components, in 5-fold cross-validation.
 
-    The two planes are pictures of all the rows, and play no part in the errors.
+    `experiment(X, y, X_new)` returns three lists, with an entry for each k: the guesses after
+    selection, those after PCA, and the search's own error. The plane is a picture of all the rows,
+    and plays no part in the errors.
     """
-    X, names = as_matrix(X), _column_names(names)
-    labels, classes = np.unique(as_labels(y, len(X)), return_inverse=True)
-    N, d = X.shape
-    if d != len(names):
-        raise ValueError(f"X has {d} columns, but there are {len(names)} names. Give one for each.")
-    if N not in _ROWS or len(labels) > len(look.COLORS):
+    rows, y = labelled(X, y)
+    labels, classes = np.unique(y, return_inverse=True)
+    names, (N, d) = _short_names(column_names(X, names)), rows.shape
+    if N not in _ROWS or not 2 <= len(labels) <= len(look.COLORS):
         raise ValueError(
-            f"This figure takes {_ROWS[0]} to {_ROWS[-1]:,} rows in at most {len(look.COLORS)} "
+            f"This figure takes {_ROWS[0]} to {_ROWS[-1]:,} rows in 2 to {len(look.COLORS)} "
             f"classes, not {N:,} in {len(labels)}. Give it a sample, or use lfd_aides.selection."
         )
-    sizes = Slider("k", "Features kept, k", range(1, d + 1), 2)
-    rng = np.random.default_rng(seed)
-    runs = [experiments.selection_and_pca(rng, X, classes) for _ in range(shuffles)]
-    wrong, claimed = map(np.array, zip(*runs, strict=True))
-    errors, missed = wrong.mean(axis=3), wrong.mean(axis=0) > 0.5
-    results = {"selection": errors[:, 0], "PCA": errors[:, 1], "own score": claimed}
-    curves = look.Curves(sizes, results, styles=[_ONE, _OTHER, _REFERENCE], log=False)
-    pair, planes = experiments.first_two(X, classes)
+    rng, wrong, claimed = default_rng(seed), np.zeros((2, shuffles, d, N)), np.zeros((shuffles, d))
+    for shuffle in range(shuffles):
+        for held in rng.permutation(N) % 5 == np.arange(5)[:, None]:
+            shapes: Any = [(d, held.sum()), (d, held.sum()), (d,)]
+            *guesses, own = call(experiment, rows[~held], classes[~held], rows[held], shape=shapes)
+            wrong[:, shuffle][..., held] = guesses != classes[held]
+            claimed[shuffle] += own / 5
+    errors, missed = wrong.mean(axis=(1, 3)), wrong.mean(axis=1) > 0.5
+    sizes = Slider("k", "Features kept, k", range(1, d + 1), d)
+    methods = Choice("method", "Show the plane of", ["selection", "PCA"])
+    results = {"selection": errors[0], "PCA": errors[1], "search's own score": claimed.mean(axis=0)}
+    curves = look.Curves(sizes, results, styles=[_ONE, _OTHER, _REFERENCE], log=False, traced=True)
+    Z = Normalize().fit_transform(rows)
+    pair = ForwardSelection(NearestNeighbor(5), 2).fit(Z, classes).columns_
+    planes = [(Z[:, pair], [names[i] for i in pair]), (PCA(2).fit_transform(Z), ["z₁", "z₂"])]
 
-    def draw(selected: Axes, rotated: Axes, curve: Axes, k: int) -> str:
-        for ax, plane, rows in zip((selected, rotated), planes, missed[:, k - 1], strict=True):
-            look.rings(ax, plane[rows], ms=8)
-        by_selection, by_pca, claim = curves.draw(curve, k, mark=["selection", "PCA"])
+    def draw(plane: Axes, curve: Axes, k: int, method: str) -> str:
+        points, (across, up) = planes[methods.index(method)]
+        look.classes(plane, points, classes, range(len(labels)), ms=5)
+        look.rings(plane, points[missed[methods.index(method), k - 1]], ms=9)
+        look.readout(plane, f"{across} across, {up} up")
+        by_selection, by_pca, claim = curves.draw(curve, k, mark=methods.stops)
         return (
-            f"With {k} of {d} features, 5-NN's error on held-out rows is {by_selection:.1%} "
+            f"With {k} of {d} features, the error on held-out rows is {by_selection:.1%} "
             f"after forward selection and {by_pca:.1%} after PCA. The search's own score "
             f"claims {claim:.1%}."
         )
 
-    def plane_panel(title: str, axis_names: list[str], plane: Array) -> Panel:
-        return Panel(
-            title, axis_names[0], axis_names[1],
-            backdrop=partial(look.classes, X=plane, y=classes, labels=range(len(labels)), ms=4.5),
-            legend=[*look.class_keys(labels.tolist()), look.ring_key("missed")],
-        )  # fmt: skip
-
+    keys = [*look.class_keys(labels.tolist()), look.ring_key("always missed")]
     return Figure(
         "Selection against PCA",
-        [sizes],
+        [sizes, methods],
         [
-            plane_panel("Selection's first two", [f"{names[i]} (in σ)" for i in pair], planes[0]),
-            plane_panel("PCA's first two", ["z₁ (no unit)", "z₂ (no unit)"], planes[1]),
+            Panel("The first two features", "one feature", "the other", readout=True, legend=keys),
             curves.panel(
-                "Error with k features", "cross-validation error", xlabel="features kept, k",
-                xticks=sizes.stops[:: 1 + d // 8], ylim=(0, 1.1 * errors.max() + 0.01),
-                yformat="{x:.0%}",
+                "Error with k features", "cross-validation error", xticks=sizes.stops,
+                ylim=(0, 1.1 * errors.max() + 0.01), yformat="{x:.0%}",
             ),
         ],
         draw,
-        presets={
-            "One feature": {"k": 1},
-            "Most features": {"k": -(-3 * d // 5)},
-            "Every feature": {"k": d},
-        },
+        presets={"Two features": {"k": 2}, "Most features": {"k": -(-3 * d // 5)}},
     )  # fmt: skip
 
 
-def lucky_columns(trials: int = 40, seed: int = 0) -> Figure:
-    """Forward selection of k among d columns for 1-NN, when the labels are coin flips."""
-    N, most = 30, 4
-    stops = (4, 5, 6, 7, 8, 9, 10, 12, 14, 16, 18, 20, 25, 30, 35, 40, 50, 60, 70, 80, 100)
-    widths = Slider("d", "Columns to choose from, d", stops, 4)
-    counts = Slider("k", "Columns kept, k", range(1, most + 1), most)
-    rng = np.random.default_rng(seed)
-    claimed, nested = np.zeros((2, trials, len(stops), most))
-    for trial in range(trials):
-        X = rng.standard_normal((N, max(stops)), dtype=np.float32)
-        y = rng.random(N) < 0.5
-        claimed[trial], nested[trial] = experiments.claimed_and_nested(X, y, stops, most)
-    before, inside = claimed.swapaxes(1, 2), nested.swapaxes(1, 2)
+def lucky_columns(
+    trials: int = 40, seed: int = 0, experiment: Experiment = experiments.search_on_noise
+) -> Figure:
+    """`experiment(rng, d, k)` gives E_cv on noise with selection before the loop, and inside it."""
+    widths = Slider("d", "Columns to choose from, d", [4, 6, 10, 20, 50, 100])
+    counts = Slider("k", "Columns kept, k", [1, 2, 4], 4)
+    errors = np.array(
+        [[[call(experiment, default_rng([seed, n]), d, k, shape=(2,)) for d in widths.stops]
+          for k in counts.stops] for n in range(trials)]
+    )  # fmt: skip
     estimates = look.Curves(
         widths,
-        {"before the loop": before, "inside the loop": inside, "truth": 0.5},
+        {"before the loop": errors[..., 0], "inside the loop": errors[..., 1], "truth": 0.5},
         by=[counts],
         styles=[(look.RED, "--"), (look.BLUE, "-"), _REFERENCE],
+        traced=True,
     )
     rows = np.array([1, 0])[:, None] + np.linspace(-0.3, 0.3, trials)
 
     def draw(dots: Axes, curve: Axes, d: int, k: int) -> str:
-        own, honest = (errors[:, widths.index(d), k - 1] for errors in (claimed, nested))
+        own, honest = errors[:, counts.index(k), widths.index(d)].T
         look.points(dots, np.column_stack([own, rows[0]]), look.RED, "X", ms=7)
         look.points(dots, np.column_stack([honest, rows[1]]), look.BLUE, ms=7)
         estimates.draw(curve, d, k)
         return (
             f"Keeping {k} of {d} columns of noise, the search's own score claims an error of "
             f"{own.mean():.1%}. Repeating the search inside each fold gives {honest.mean():.1%}. "
-            f"The truth is 50%. Both are means over {trials} data sets of {N} examples."
+            f"The truth is 50%. Both are means over {trials} data sets."
         )
 
     truth = look.key("truth", look.GREY, line=":")
@@ -299,7 +319,7 @@ def lucky_columns(trials: int = 40, seed: int = 0) -> Figure:
             ),
             estimates.panel(
                 "On average", "estimated error", xlabel="columns to choose from, d",
-                xticks=[4, 10, 20, 50, 100], ylim=(0, 0.6), yformat="{x:.0%}",
+                xticks=[4, 10, 20, 50, 100], ylim=(0, 0.65), yformat="{x:.0%}",
             ),
         ],
         draw,
@@ -312,26 +332,34 @@ def your_filter(
 ) -> Figure:
     """1-NN on the two columns that `relevance(X, y)` scores highest, each column on its own."""
     N, noises, waiting = 40, _noise_slider(30), None
-    yours = partial(call, relevance, shape=(2 + noises.stops[-1],))
+
+    def trial(rng: Generator, m: int) -> tuple[float, float, bool, Array]:
+        X, y, _, unfiltered = experiments.buried(rng, m, N)
+        scores = call(relevance, X[:N], y[:N], shape=(2 + m,))
+        kept = _top_two(scores)
+        guesses = y[experiments.nearest_rows(X[:N, kept], X[N:, kept])]
+        return unfiltered, np.mean(guesses != y[N:]), kept.max() == 1, scores
+
     try:
-        *errors, found, scores = experiments.filtered(yours, np.random.default_rng(seed), trials, N)
+        runs = [[trial(default_rng([seed, n]), m) for m in noises.stops] for n in range(trials)]
+        *errors, found = np.array([[parts[:3] for parts in run] for run in runs]).transpose(2, 0, 1)
     except Mistake as mistake:
         errors, waiting = [np.full(len(noises.stops), np.nan)] * 2, mistake
-    results = {"all columns": errors[0], "your two": errors[1], "a coin": 0.5}
-    cost = look.Curves(noises, results, styles=[_ONE, _OTHER, _REFERENCE])
+    cost = look.Curves(noises, {"all columns": errors[0], "your two": errors[1]})
 
     def draw(columns: Axes, curve: Axes, m: int) -> str:
         if waiting:
             raise waiting.with_traceback(None)
-        dots = np.column_stack([np.arange(1, m + 3), scores[: m + 2].clip(0, 1)])
+        scores = runs[0][noises.index(m)][3]
+        dots = np.column_stack([np.arange(1, m + 3), scores.clip(0, 1)])
         look.points(columns, dots[2:], look.GREY, "s", ms=3, mew=0)
         look.points(columns, dots[:2], look.GREEN, "^", ms=9)
-        look.rings(columns, dots[experiments.top_two(scores[: m + 2])], ms=15)
-        unfiltered, filtered, _ = cost.draw(curve, m, mark=["your two"])
+        look.rings(columns, dots[_top_two(scores)], ms=15)
+        unfiltered, filtered = cost.draw(curve, m, mark=["your two"])
         return (
             f"Among {_noise(m)}, your scores pick both useful columns in "
             f"{found[:, noises.index(m)].sum():.0f} of {trials} data sets of {N} examples. 1-NN's "
-            f"out-of-sample error is {filtered:.1%} on your two columns, and {unfiltered:.1%} on "
+            f"E_out is {filtered:.1%} on your two columns, and {unfiltered:.1%} on "
             "all of them."
         )
 
@@ -340,7 +368,7 @@ def your_filter(
         [noises],
         [
             Panel(
-                "Your scores on one data set", "column number", "relevance (no unit)",
+                "Your scores on one data set", "column number", "relevance",
                 (0.75, 1300), (-0.05, 1.05), xlog=True, xticks=[1, 10, 100, 1000],
                 legend=[
                     look.key("useful", look.GREEN, "^"), look.key("noise", look.GREY, "s", ms=3),
@@ -355,11 +383,11 @@ def your_filter(
 
 
 def _noise_slider(default: int) -> Slider:
-    return Slider("m", "Columns of noise m", experiments.NOISE, default, "{:,}")
+    return Slider("m", "Columns of noise m", _NOISE, default, "{:,}")
 
 
 def _error_panel(cost: look.Curves) -> Panel:
-    labels = "What it costs", "out-of-sample error"
+    labels = "What it costs", "E_out"
     return cost.panel(*labels, xlabel="columns of noise m", ylim=(0, 0.55), yformat="{x:.0%}")
 
 
@@ -367,13 +395,12 @@ def _noise(m: int) -> str:
     return f"{counted(m, 'column')} of noise"
 
 
-def _checkerboard(ax: Axes) -> None:
-    for x, y in (2, 2), (-2, -2), (2, -2), (-2, 2):
-        color = look.tint(look.BLUE if x * y > 0 else look.RED)
-        look.polygon(ax, [(0, 0), (x, 0), (x, y), (0, y)], color)
+def _top_two(scores: Array) -> Array:
+    """Ties go to the later columns, so that equal scores do not find the useful ones by default."""
+    return np.argsort(scores, kind="stable")[-2:]
 
 
-def _column_names(names: Sequence[str]) -> list[str]:
+def _short_names(names: Sequence[str]) -> list[str]:
     if not 2 <= len(names) <= _MOST_COLUMNS:
         raise ValueError(
             f"This figure has room for 2 to {_MOST_COLUMNS} columns, not {len(names)}. "

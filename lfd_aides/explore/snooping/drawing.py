@@ -35,7 +35,7 @@ _RETURNS = {(): "one error", (2,): "a claimed error and a true one"}
 
 def patient_scores(seed: int = 0, experiment: Experiment = experiments.one_study) -> Figure:
     """`experiment(rng, d, rows)` gives each group's scores and ±1 labels. Above 0 is called +1."""
-    stops = [25, 50, 100, 200, 500, 1000, 2000, 5000]
+    stops = [24, 50, 100, 200, 500, 1000, 2000, 5000]
     widths = Slider("d", "Columns measured, d", stops, show="{:,}")
     ways = Choice("rows", "Choose columns on", ["all rows", "training rows only"])
     studies = {
