@@ -19,7 +19,7 @@ FRAMES = """async () => {
   for (const figure of document.querySelectorAll(".lfd-figure")) {
     figure.scrollIntoView();
     const [slider, image] = ["[type=range]", "img"].map((part) => figure.querySelector(part));
-    for (const counted of [false, true]) for (const stop of [1, 2, 3, 4, 0]) {
+    if (slider) for (const counted of [false, true]) for (const stop of [1, 2, 3, 4, 0]) {
       if (stop > slider.max || stop == slider.value) continue;
       const before = image.src;
       slider.value = stop;

@@ -1,4 +1,4 @@
-// Watches a figure on every animation frame. `root` holds one slider and one picture.
+// Watches a figure on every animation frame. `root` holds a slider or a handle, and one picture.
 (() => {
   const frame = () => new Promise(requestAnimationFrame);
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -20,8 +20,9 @@
   // Milliseconds from each key press to the frame with a new picture. A step may change none.
   window.timeSteps = async (root, steps, rest, patience = 1500) => {
     const times = [];
-    const handle = root.querySelector(".noUi-handle");
-    const [now, most] = ["now", "max"].map((name) => Math.round(handle.getAttribute(`aria-value${name}`)));
+    const slider = root.querySelector(".noUi-handle");
+    const handle = slider ?? root.querySelector(".lfd-handle");
+    const [now, most] = slider ? ["now", "max"].map((name) => Math.round(slider.getAttribute(`aria-value${name}`))) : [0, steps];
     const [key, room] = now > most / 2 ? ["ArrowLeft", now] : ["ArrowRight", most - now];
     for (let step = 0; step < Math.min(steps, room); step++) {
       await pause(rest + Math.random() * 17); // not in step with the frames

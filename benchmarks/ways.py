@@ -5,7 +5,7 @@ import matplotlib
 from IPython import get_ipython
 from IPython.display import display
 
-from lfd_aides.figures import _layout, _showing
+from lfd_aides.figures import Points, _layout, _showing
 from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.figures._style import STYLE
 
@@ -29,7 +29,7 @@ def interact(figure):
         with matplotlib.rc_context(STYLE):
             sheet = plt.figure(figsize=[side / 100 for side in figure.size], dpi=100 * DENSITY)
             axes = _layout.arrange(sheet, fitted_panels(figure))
-            print(figure.draw(*axes, **figure.values(_state(figure, stop))))
+            print(figure.draw(*axes, **figure.values(_states(figure)[stop])))
             plt.show()
 
     return widgets.interactive(draw, stop=_slider(figure))
@@ -48,7 +48,7 @@ def ipympl(figure):
     def draw(_=None):
         for artist in {artist for ax in axes for artist in ax.get_children()} - fixed:
             artist.remove()
-        figure.draw(*axes, **figure.values(_state(figure, slider.index)))
+        figure.draw(*axes, **figure.values(_states(figure)[slider.index]))
         sheet.canvas.draw_idle()
 
     slider.observe(draw, "index")
@@ -57,9 +57,13 @@ def ipympl(figure):
 
 
 def _slider(figure):
-    stops = range(len(figure.controls[0].stops))
+    stops = range(len(_states(figure)))
     return widgets.SelectionSlider(options=stops, description="stop", layout={"width": "900px"})
 
 
-def _state(figure, stop):
-    return stop, *figure.state()[1:]
+def _states(figure):
+    """Along the main slider. Points that have none are moved toward the origin."""
+    main, rest = figure.controls[0], figure.state()[1:]
+    if isinstance(main, Points):
+        return [(main.index(main.value(0) * (1 - n / 20)), *rest) for n in range(10)]
+    return [(stop, *rest) for stop in range(len(main.stops))]

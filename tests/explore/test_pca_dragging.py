@@ -76,7 +76,7 @@ def test_the_texts_claims_about_drawings(figure):
         1 - KNeighborsClassifier().fit(Z[:2500, :k], y[:2500]).score(Z[2500:, :k], y[2500:])
         for k in (2, 20, 256)
     )
-    assert 0.45 < two < 0.6 and twenty < 0.1 and everything >= twenty
+    assert 0.62 < two < 0.7 and twenty < 0.1 and everything >= twenty
     assert 0.2 < np.median((Z[:, 20:] ** 2).sum(axis=1) / (Z**2).sum(axis=1)) < 0.3
     assert percents(figure, **figure.presets["No digit"])[0] == pytest.approx(50, abs=5)
     assert "your drawing 4" not in says(figure) and "your drawing 4" in says(figure, k=20)

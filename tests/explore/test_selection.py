@@ -95,8 +95,8 @@ def test_the_story_of_the_wine_columns(page):
     assert E_cv([flavanoids, 9, magnesium]) == E_cv([flavanoids, 9, names.index("proline")])
     closest = np.argsort(-abs(np.corrcoef(wines.T)[flavanoids]))[1:3]
     assert closest.tolist() == [phenols, 11] and ranking.index(11) < 6
-    later = list(greedy_search(E_cv, 13, True))[2:]
-    assert all(np.ptp(sorted(step.tried.values())[:2]) * 178 < 2.5 for step in later)
+    later = [step.error for step in greedy_search(E_cv, 13, True)][2:]
+    assert max(-np.diff(later)) * 178 < 3
     assert page.says("greedy_steps", k=2, search="backward").endswith(": alcohol, flavanoids.")
     assert sorted(page.namespace["forward"](E_cv, 13, 2)) == [flavanoids, 9]
     assert page.namespace["backward"](E_cv, 13, 2) == [0, flavanoids]
@@ -126,8 +126,8 @@ def test_forward_misses_the_pair_and_backward_keeps_it_until_it_drowns(page):
 
 
 def test_selection_wins_on_penguins_and_pca_on_wine(page):
-    assert page.percents("against_pca")[:2] == pytest.approx([4, 12], abs=0.6)
-    assert page.percents("against_pca_again")[:2] == pytest.approx([9, 4], abs=0.6)
+    assert page.percents("against_pca", k=2)[:2] == pytest.approx([4, 12], abs=0.6)
+    assert page.percents("against_pca_again", k=2)[:2] == pytest.approx([9, 4], abs=0.6)
     for figure, d in ("against_pca", 4), ("against_pca_again", 13):
         selected, rotated, _ = page.percents(figure, k=d)
         assert selected == rotated
@@ -174,7 +174,7 @@ def test_the_figures_refuse_what_they_cannot_show():
         explore.greedy_steps(len, ["a"] * 14)
     with pytest.raises(ValueError, match="share of mistakes"):
         explore.greedy_steps(len, ["a", "b"])
-    with pytest.raises(ValueError, match="4 columns, but there are 2 names"):
+    with pytest.raises(ValueError, match="4 columns. Give a list with a name for each"):
         explore.against_pca(*datasets.load_penguins(), ["a", "b"])
     with pytest.raises(ValueError, match="not 4,039 in 2. Give it a sample"):
         explore.against_pca(*datasets.load_credit(), datasets.CREDIT_COLUMNS)

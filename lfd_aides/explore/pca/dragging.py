@@ -17,7 +17,7 @@ from lfd_aides.explore.pca.experiments import top_angle
 from lfd_aides.figures import Figure, Panel, Points, Sketch, Slider, look
 
 _PEN = 0.13  # a stroke's width, as a share of the digit's longer side: about that of MNIST
-_EXAMPLES = {
+_EXAMPLES: dict[str, Any] = {
     "A 4": [[(4.2, 8.6), (2.4, 4.4), (7.6, 4.6)], [(6.8, 8.6), (6.0, 1.4)]],
     "A 2": [[(3, 7.2), (4.2, 8.5), (6.2, 8.4), (6.9, 6.6), (5.5, 4), (2.6, 1.8), (7.8, 1.9)]],
     "No digit": [[(2, 2), (8, 8)], [(2, 8), (8, 2)]],
@@ -154,4 +154,4 @@ def as_pixels(strokes: list[Array]) -> Array:
         pen.line(path.ravel().tolist(), fill=255, width=round(2 * radius))
         for corner in path:
             pen.ellipse([*(corner - radius), *(corner + radius)], fill=255)
-    return np.ravel(image.resize((16, 16), Image.Resampling.BILINEAR)) / 255
+    return np.asarray(image.resize((16, 16), Image.Resampling.BILINEAR)).ravel() / 255

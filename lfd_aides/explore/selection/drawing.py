@@ -163,21 +163,20 @@ def hidden_pair(
     `experiment(rng, d)` returns 40 rows, their labels, and the two columns that each search keeps.
     """
     widths = Slider("d", "Columns in all, d", [2, 3, 4, 6, 8, 12, 16, 20])
-    searches = Choice("search", "Show what is kept by", ["forward", "backward"])
     shown = {
         d: call(experiment, default_rng([seed, 0]), d, shape=[(40, d), (40,), (2,), (2,)])
         for d in widths.stops
     }
 
     def trial(rng: Generator, d: int) -> dict[str, bool]:
-        pairs = zip(searches.stops, experiment(rng, d)[2:], strict=True)
+        pairs = zip(("forward", "backward"), experiment(rng, d)[2:], strict=True)
         return {search: max(pair) == 1 for search, pair in pairs}
 
     shares = look.Curves.of(trial, widths, trials=trials, seed=seed, traced=True, log=False)
 
-    def draw(plane: Axes, curve: Axes, d: int, search: str) -> str:
-        X, y, *pairs = shown[d]
-        pair = np.sort(pairs[searches.index(search)]).astype(int)
+    def draw(plane: Axes, curve: Axes, d: int) -> str:
+        X, y, kept, _ = shown[d]
+        pair = np.sort(kept).astype(int)
         look.classes(plane, X[:, pair], y, [1, -1], ms=8)
         across, up = np.take(column_names(X), pair)
         look.readout(plane, f"{across} across, {up} up")
@@ -185,7 +184,7 @@ def hidden_pair(
         return (
             f"Among {d} columns, forward selection finds the pair in {by_forward:.0%} of "
             f"{trials} data sets, and backward selection in {by_backward:.0%}. In the one "
-            f"shown, {search} keeps {across} and {up}."
+            f"shown, forward keeps {across} and {up}."
         )
 
     def quarters(ax: Axes) -> None:
@@ -193,10 +192,10 @@ def hidden_pair(
 
     return Figure(
         "Two features that only work together",
-        [widths, searches],
+        [widths],
         [
             Panel(
-                "The two columns kept", "one column", "the other", (-1.08, 1.08), (-1.08, 1.08),
+                "What forward selection keeps", "one column", "the other", (-1.08, 1.08), (-1.08, 1.08),
                 xticks=[-1, 0, 1], yticks=[-1, 0, 1], readout=True, backdrop=quarters,
                 legend=look.class_keys(["f = +1", "f = −1"]),
             ),

@@ -43,7 +43,7 @@ def by_hand(
     def draw(known: Axes, unknown: Axes, left: float, right: float, new: str) -> str:
         border = left, right
         _draw_border(known, border, trained)
-        look.classes(known, *test, [1, -1], ms=10)
+        look.classes(known, test[0], test[1], [1, -1], ms=10)
         said = f"Your border has E_test = {error(border, test):.0%}, and g has {claimed:.0%}."
         if new == "hidden":
             look.label(unknown, [0, 0], "locked away", color=look.GREY)
