@@ -18,7 +18,8 @@ PINNED = Path(__file__).with_name("public_names.txt")
 def arguments(function):
     parameters = inspect.signature(function).parameters.values()
     bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    return re.sub(r"=\([^()]{40,}\)", "=(...)", str(inspect.Signature(bare)))
+    text = re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(bare)))
+    return re.sub(r"=\([^()]{40,}\)", "=(...)", text)
 
 
 def public_names():

@@ -111,8 +111,12 @@ class Description:
             if wanted not in self.presets:
                 raise ValueError(f"This figure has no preset {wanted!r}. It has {[*self.presets]}.")
             wanted = self.presets[wanted]
-        nearest = {c.name: c.nearest(wanted[c.name]) for c in self.controls if c.name in wanted}
-        return self.state({**wanted, **nearest})
+        return self.nearest_state(wanted)
+
+    def nearest_state(self, values: Mapping[str, Any]) -> State:
+        """As `state`, but a number between two stops goes to the nearer."""
+        nearest = {c.name: c.nearest(values[c.name]) for c in self.controls if c.name in values}
+        return self.state({**values, **nearest})
 
     def settles(self, state: State) -> bool:
         """Whether each control that must move is there. A quick drag may carry a slider past."""

@@ -66,8 +66,11 @@ class Figure(Description):
         size: tuple[int, int] | None = None,
         density: float = 1,
     ) -> Frame:
-        """One setting with no widgets: `.image` is a Pillow image, and `.sentence` reads it."""
-        return pictures.frame(self, self.state(values), size or self.size, density)
+        """One setting with no widgets: `.image` is a Pillow image, and `.sentence` reads it.
+
+        A number goes to the nearest stop, so a program outlives a change in a slider's stops.
+        """
+        return pictures.frame(self, self.nearest_state(values or {}), size or self.size, density)
 
     def layers(self, **values: Any) -> Layers:
         """One setting as SVG: a `.background` that all share, a `.layer` over it, a `.sentence`."""

@@ -158,7 +158,13 @@ def test_magnified_noise_hurts_and_a_magnified_signal_helps_far_more(scaling):
     changed, _ = scaling.answer_to("**Change the experiment.**")
     heard, drowned = percents(changed, factor=25)
     assert drowned > 40 and round(heard) == 8
-    quotes(scaling, "about 2% to about 8%", "over 40% to the same 8%", f"about {magnified - raw:.0f} points", "over 30")
+    quotes(
+        scaling,
+        "about 2% to about 8%",
+        "over 40% to the same 8%",
+        f"about {magnified - raw:.0f} points",
+        "over 30",
+    )
 
 
 def test_units_change_credit_decisions_but_not_their_quality(scaling):

@@ -52,6 +52,7 @@ def assert_inside_the_axes(figure):
                 if isinstance(line, Line2D) and line.get_transform() is line.axes.transData:
                     low, high = line.axes.viewLim.get_points()
                     data = line.get_xydata()
+                    data = data[~np.isnan(data).any(axis=1)]  # a gap between two strokes
                     assert np.all((low <= data) & (data <= high)), (figure, state)
 
 

@@ -213,9 +213,9 @@ def test_refitting_hides_on_a_typical_batch_and_ruins_an_unusual_one(page, seed)
     lengths, species = page.namespace["lengths"], page.namespace["species"]
     figure = explore.new_batch(lengths, species, seed) if seed else page.figures["new_batch"]
     assert round(40 * np.mean(species == "Gentoo")) == 14
-    assert percents(figure) == pytest.approx(percents(figure, source="the training set"), abs=3)
+    assert percents(figure) == pytest.approx(percents(figure, source="the training birds"), abs=3)
     assert 62 < percents(figure, count=40)[0] < 72
-    assert percents(figure, count=40, source="the training set")[0] < 5
+    assert percents(figure, count=40, source="the training birds")[0] < 5
     assert np.allclose(drawn(figure, count=40)[1][5].mean(axis=0), 0)
 
 

@@ -31,7 +31,12 @@ def test_unknown_controls_and_stops_are_refused():
     with pytest.raises(ValueError, match="no control 'speed'"):
         wave().render({"speed": 1})
     with pytest.raises(ValueError, match="no stop at 2.5"):
-        wave().render({"cycles": 2.5})
+        wave().layers(cycles=2.5)
+
+
+def test_a_program_that_names_a_stop_which_is_gone_gets_the_nearest():
+    assert wave().render({"cycles": 5.8}).sentence == wave().render({"cycles": 6}).sentence
+    assert wave().render({"cycles": 5.8}).sentence != wave().render({"cycles": 5}).sentence
 
 
 def test_any_size_and_density():

@@ -195,8 +195,9 @@ def hidden_pair(
         [widths],
         [
             Panel(
-                "What forward selection keeps", "one column", "the other", (-1.08, 1.08), (-1.08, 1.08),
-                xticks=[-1, 0, 1], yticks=[-1, 0, 1], readout=True, backdrop=quarters,
+                "What forward selection keeps", "one column", "the other",
+                (-1.08, 1.08), (-1.08, 1.08), xticks=[-1, 0, 1], yticks=[-1, 0, 1],
+                readout=True, backdrop=quarters,
                 legend=look.class_keys(["f = +1", "f = −1"]),
             ),
             shares.panel(

@@ -241,7 +241,8 @@ def new_batch(
         )
     stops, typical = range(0, size + 1, 2), 2 * round(size * special.mean() / 2)
     counts = Slider("count", f"{kind} in the batch", stops, typical, f"{{}} of {size}")
-    sources = {"the training set": "training Φ", "the new batch": "refitted Φ"}
+    training = "the training birds" if kind == "Gentoo" else "the training set"
+    sources = {training: "training Φ", "the new batch": "refitted Φ"}
     shown, errors = {}, np.zeros((2, trials, len(stops)))
     for refit, trial, stop in np.ndindex(errors.shape):
         past, new = experiments.split(np.random.default_rng([seed, trial]), special, 2 * stop, size)
@@ -282,7 +283,7 @@ def new_batch(
         draw,
         presets={
             f"All {kind}": {"count": size},
-            f"All {kind}, training Φ": {"count": size, "source": "the training set"},
+            f"All {kind}, training Φ": {"count": size, "source": training},
         },
     )  # fmt: skip
 
