@@ -80,7 +80,8 @@ def test_the_lessons_folders_are_alike_and_their_experiments_draw_nothing():
     lessons = [path.parent for path in ROOT.glob("lfd_aides/explore/*/experiments.py")]
     assert len(lessons) == 9
     for folder in lessons:
-        assert {path.stem for path in folder.glob("*.py")} == {"__init__", "experiments", "drawing"}
+        files = {path.stem for path in folder.glob("*.py")} - {"dragging", "parts"}
+        assert files == {"__init__", "experiments", "drawing"}
         names = IMPORTS[f"lfd_aides.explore.{folder.name}.experiments"]
         assert not [name for name in names if name.startswith(("matplotlib", "lfd_aides.figures"))]
 

@@ -62,4 +62,4 @@ class Prediction:
         others = [explained(n, f"{n}.") for n in self.options if n not in (guess, self.right)]
         if others:
             said += f"<details><summary>Why the others tempt</summary>{''.join(others)}</details>"
-        return f"{said}<p><small>This speaks of the cells as they were written.</small></p>"
+        return f"{said}<p><small>If you edited the code, your result may differ.</small></p>"

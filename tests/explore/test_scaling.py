@@ -162,7 +162,7 @@ def test_magnified_noise_hurts_and_a_magnified_signal_helps_far_more(scaling):
         scaling,
         "about 2% to about 8%",
         "over 40% to the same 8%",
-        f"about {magnified - raw:.0f} points",
+        f"about {magnified - raw:.0f} percentage points",
         "over 30",
     )
 

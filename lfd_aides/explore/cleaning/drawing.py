@@ -245,7 +245,8 @@ def rare_cluster(
         lambda rng, size, cleaner: experiment(rng, f, size, voters[cleaner]),
         "X, y, kept, group,", sizes, cleaners, trials=trials,
     )  # fmt: skip
-    cost, turn = look.Curves(sizes, errors, by=[cleaners]), np.linspace(0, 2 * np.pi, 60)
+    cost = look.Curves(sizes, errors, by=[cleaners], traced=True)
+    turn = np.linspace(0, 2 * np.pi, 60)
 
     def draw(plane: Axes, curve: Axes, size: int, cleaner: str) -> str:
         X, y, kept, group = shown[size, cleaner]

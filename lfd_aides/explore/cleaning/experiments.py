@@ -52,8 +52,8 @@ def careful_clerk(rng: Generator, place: float) -> Trial:
     first = cleaning.leverage(Z, y).argmax() == 12
     E_with = np.mean((Z @ fit(Z, y) - truth)[:12] ** 2)
     E_without = np.mean((Z @ fit(Z[:12], y[:12]) - truth)[:12] ** 2)
-    worse = first and E_without > E_with
-    return x, y, truth, {"ranks first": first, "ranks first, yet helps": worse}
+    helps = first and E_without > E_with
+    return x, y, truth, {"ranks first": first, "ranks first, yet helps": helps}
 
 
 def rare_group(rng: Generator, f: Target, size: int, k: int) -> Trial:

@@ -228,10 +228,10 @@ def credit_policy(
         for score, (color, line) in zip(curves, styles, strict=True):
             bank.plot(along, score, color=color, ls=line, lw=2.5)
         rows = zip(named, quality.draw(ranking, lam, N), policy.at(lam, N).values(), strict=True)
-        said = (f"{name} {auc:.3f} and {share:.1%}" for name, auc, (share, _) in rows)
+        said = (f"{name}, AUC {auc:.3f} and {share:.1%} hurt" for name, auc, (share, _) in rows)
         return (
-            f"With N = {N} and λ = {plain(lam)}, the AUC, and the share whose score falls by over "
-            f"{experiments.NOTICED} with 25% more {rising}, are: {'; '.join(said)}."
+            f"With N = {N} and λ = {plain(lam)}: {'; '.join(said)}. Hurt means that 25% more "
+            f"{rising} lowers the score by over {experiments.NOTICED}."
         )
 
     keys = [

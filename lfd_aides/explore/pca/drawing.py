@@ -12,7 +12,7 @@ import lfd_aides
 from lfd_aides._text import plain, signed
 from lfd_aides._validation import Array, as_labels
 from lfd_aides.checks import Mistake, call
-from lfd_aides.checks import pca as checks
+from lfd_aides.checks.pca import rebuild as check_rebuild
 from lfd_aides.datasets import intensity_and_symmetry
 from lfd_aides.explore.pca import experiments
 from lfd_aides.explore.pca.parts import (
@@ -62,7 +62,7 @@ def turn_direction(
         kept, lost, both = (in_scale(value, X.var()) for value in readings)
         return (
             f"At {angle}°, v = ({signed(v[0])}, {signed(v[1])}). The variance of z is {kept} and "
-            f"the reconstruction error is {lost}. Their sum is {both}."
+            f"the reconstruction error is {lost}. Before rounding, their sum is {both}."
         )
 
     keys = [
@@ -323,9 +323,11 @@ def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) 
     plane = partial(plane_panel, backdrop=first, legend=keys)
     zoomed = [f"{label} (zoomed)" for label in labels]
     panels = {
-        "shift": plane("Not centered", labels, reach + 10 * step, xlim=(-reach, reach + 20 * step)),
+        "shift": plane(
+            "Shifting one mark", labels, reach + 10 * step, xlim=(-reach, reach + 20 * step)
+        ),
         "factor": plane("Another unit", zoomed, 1.08),
-        "whitening": plane("Whitened, resampled", zoomed, 1.08),
+        "whitening": plane("v₁ of resamples", zoomed, 1.08),
     }
     if only not in (None, *panels):
         raise ValueError(f"only is {only!r}. Give one of {list(panels)}, or leave it out.")
@@ -357,7 +359,7 @@ def your_denoiser(rebuild: Experiment, X: ArrayLike) -> Figure:
         try:
             rebuilt = call(rebuild, train, clean + noise * static, k, shape=clean.shape)
         except Mistake:
-            if (feedback := checks.rebuild(rebuild)).kind == "exercise_1":
+            if (feedback := check_rebuild(rebuild)).kind == "exercise_1":
                 raise Mistake(feedback.kind, feedback.message) from None
             raise
         return rebuilt[:5].astype(np.float32), np.mean((rebuilt - clean) ** 2)
@@ -383,7 +385,7 @@ def your_denoiser(rebuild: Experiment, X: ArrayLike) -> Figure:
         [kept, noises],
         [
             sheet_panel("Digits that it has not seen", (-16, 90), 57, backdrop),
-            by_pca.panel("Distance from the clean digits", "mean squared error", legend=keys),
+            by_pca.panel("Distance from the clean digits", "squared error per pixel", legend=keys),
         ],
         draw,
         presets={"k = 30": {"k": 30}, "No noise": {"k": 256, "noise": 0}},

@@ -433,7 +433,7 @@ def _contest(
     regrets = np.array([_regret(results["E_out"], pick) for pick in picks.values()])
     scores = np.array([*np.quantile(regrets, [0.1, 0.5, 0.9], axis=1), regrets.mean(axis=1)])
     shown = {name: errors[:10].copy() for name, errors in results.items()}
-    styles = _styles(shown) | {baseline: (look.INK, "", "P")}
+    styles = _styles(shown) | {baseline: (look.INK, "", "h")}
     rows: dict[float, str] = dict(enumerate(picks))
 
     def draw(one: Axes, summary: Axes, noise: float, trial: int) -> str:

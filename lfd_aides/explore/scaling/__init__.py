@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.scaling.bank import income_units, your_normalizer
+from lfd_aides.explore.scaling.dragging import income_units, your_normalizer
 from lfd_aides.explore.scaling.drawing import (
     credit_units,
     irrelevant_feature,

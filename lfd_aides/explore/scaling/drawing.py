@@ -104,10 +104,15 @@ def penguin_units(
         look.rings(examples, shown[missed.mean(axis=0) > 0.5], ms=9)
         (error,) = errors.draw(curve, unit, inputs)
         share = 1 / (1 + (unit / _spread_ratio(X)) ** 2)
-        return (
+        said = (
             f"With {quantity} in units of {units.texts[units.index(unit)]}, the error on {inputs} "
-            f"inputs is {error:.1%}. In the raw inputs, {quantity} supplies {share:.2%} of the "
-            "mean squared distance between two rows."
+            f"inputs is {error:.1%}."
+        )
+        if (unit, inputs) == (units.default, scaling.default):  # the share would give it away
+            return said
+        return (
+            f"{said} In the raw inputs, {quantity} supplies {share:.2%} of the mean squared "
+            "distance between two rows."
         )
 
     panels = [
@@ -197,7 +202,7 @@ def credit_units(
     results = {
         "changed": changed.mean(axis=2),
         "wrong": np.mean(decisions != y[new], axis=2),
-        "wrong if all judged alike": min(np.mean(y == 1), np.mean(y == -1)),
+        "wrong if all get one verdict": min(np.mean(y == 1), np.mean(y == -1)),
     }
     shares, shown = look.Curves(factors, results, traced=True), X[new[0, 0, :300]]
 
@@ -213,8 +218,9 @@ def credit_units(
 
     keys = [*look.class_keys([f"judged {name}" for name in classes]), look.ring_key("changed")]
     long_tail = bool(shown[:, 1].max() > 30 * shown[:, 1].min() > 0)
+    up = names[1] + " (log scale)" * long_tail
     panels = [
-        Panel(f"{len(shown)} of the decisions", names[0], names[1], ylog=long_tail, legend=keys),
+        Panel(f"{len(shown)} of the decisions", names[0], up, ylog=long_tail, legend=keys),
         _share_panel(shares, "Mean of 10 runs", f"factor on {names[1]}", "share of decisions"),
     ]
     presets = {"× 1,000": {"factor": 1000.0}, "× 0.001": {"factor": 0.001}}

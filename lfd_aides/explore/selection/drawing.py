@@ -117,7 +117,7 @@ def greedy_steps(error: Callable[[list[int]], float], names: Sequence[str]) -> F
         look.bars(trials, list(moves), np.sqrt(list(moves.values())), look.FAINT, horizontal=True)
         look.bars(trials, best, np.sqrt(E_cv), look.ORANGE, horizontal=True, zorder=2)
         verb = "adds" if search == "forward" else "drops"
-        look.label(trials, [np.sqrt(E_cv), best], f"{verb}: {E_cv:.1%}", dx=4, ha="left")
+        look.label(trials, [np.sqrt(E_cv), best], f"best: {E_cv:.1%}", dx=4, ha="left")
         ties = sum(e == E_cv for e in moves.values())
         tie = f", the first of {ties} that tie" if ties > 1 else ""
         holds = f": {', '.join(names[i] for i in kept)}" if k <= 5 else ""
@@ -184,7 +184,7 @@ def hidden_pair(
         return (
             f"Among {d} columns, forward selection finds the pair in {by_forward:.0%} of "
             f"{trials} data sets, and backward selection in {by_backward:.0%}. In the one "
-            f"shown, forward keeps {across} and {up}."
+            f"shown, forward ends with {across} and {up}."
         )
 
     def quarters(ax: Axes) -> None:

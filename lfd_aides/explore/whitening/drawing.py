@@ -258,7 +258,7 @@ def new_batch(
         refit = list(sources).index(source)
         Z, Z_new, y_past, y_new, wrong = shown[refit, counts.index(count)]
         for name, color in zip(names, look.COLORS, strict=False):
-            look.points(plane, Z[y_past == name], look.tint(color, 0.2), ms=13, mew=0, zorder=1)
+            look.points(plane, Z[y_past == name], look.tint(color, 0.3), ms=8, mew=0, zorder=1)
         look.classes(plane, Z_new, y_new, names, ms=6.5)
         look.rings(plane, Z_new[wrong])
         return (

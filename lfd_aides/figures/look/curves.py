@@ -88,6 +88,9 @@ class Curves:
         means = {name: mean for name, (mean, _) in self.at(*values).items()}
         dots = [name for name in means if name not in self._levels] if mark is None else mark
         marks.here(ax, [(self._axis.places[stop], means[name]) for name in dots])
+        for name in dots if len(means) > 1 else ():  # says which curve each dot is on
+            color = self._styles[name][0]
+            marks.points(ax, (self._axis.places[stop], means[name]), color, ms=7, mew=0, zorder=6)
         return list(means.values())
 
     def panel(self, title: str = "", ylabel: str = "", **options: Any) -> Panel:
@@ -98,8 +101,9 @@ class Curves:
             for name, (color, line) in self._styles.items()
             if len(self._results) > 1
         ]
-        if any(np.any(doubt > 0) for _, doubt in self._results.values()):
-            keys.append(marks.area_key("95% interval", marks.tint(INK, _BAND)))
+        banded = [self._styles[name][0] for name, both in self._results.items() if both[1].any()]
+        if banded:
+            keys.append(marks.area_key("95% interval", marks.tint(banded[0], _BAND)))
         changes = self._traced or self._controls[1:]
         own: dict[str, Any] = {
             "xlabel": self._controls[0].label,
