@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 import sys
 from collections.abc import Sequence
 from datetime import date, datetime, time
@@ -43,10 +44,10 @@ def _homework(options: argparse.Namespace) -> None:
         raise Refusal(
             'homework needs more packages. In the project\'s folder: pip install ".[grading]"'
         )
-    from lfd_teach.homework import course, grade, report, run
+    from lfd_teach.homework import course, grade, report, run, solutions
 
     if options.step == "init":
-        course.init(options.course, options.masters)
+        course.init(options.course, options.masters, options.variant)
         return
     assignment = course.Assignment(options.course, options.assignment)
     assignment.guard_hidden_tests()
@@ -57,6 +58,8 @@ def _homework(options: argparse.Namespace) -> None:
         grade.grade(
             assignment, options.submissions, options.roster, options.due, limits, options.jobs
         )
+    elif options.step == "solutions":
+        solutions.write_solutions(assignment)
     else:
         report.Report(assignment).export()
 
@@ -91,13 +94,18 @@ def parser() -> argparse.ArgumentParser:
     release = steps.add_parser("release", help="make the students' copy of an assignment")
     grade = steps.add_parser("grade", help="grade what was handed in")
     export = steps.add_parser("export", help="write the grades and the feedback, ready to upload")
-    for step in init, release, grade, export:
+    solutions = steps.add_parser("solutions", help="write a page of worked answers, to print")
+    for step in init, release, grade, export, solutions:
         step.add_argument("course", metavar="COURSE", type=_path)
         if step is not init:
             step.add_argument("assignment", metavar="ASSIGNMENT", help="such as hw1")
     init.add_argument(
         "--from", dest="masters", metavar="MASTERS", type=_path, default="assignments",
         help="a folder that holds hw1/hw1.ipynb and so on (default: %(default)s)",
+    )  # fmt: skip
+    init.add_argument(
+        "--variant", metavar="WORD", type=_word,
+        help="such as spring27: other data for every student, and other numbers in the questions",
     )  # fmt: skip
     grade.add_argument(
         "submissions", metavar="SUBMISSIONS", type=_path,
@@ -123,6 +131,12 @@ def parser() -> argparse.ArgumentParser:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
+
+
+def _word(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not one word of letters, digits and dashes")
+    return text
 
 
 def _count(text: str) -> int:

@@ -58,7 +58,7 @@ def test_the_homework_question_is_graded(tmp_path):
     folder = hand_in(course, a=answers("a", ddof=0), b=answers("b", ddof=1))
     assert homework("grade", course, "quiz", folder) == 0
     assert [row["score"] for row in grades(course, "quiz").values()] == ["2", "0"]
-    assert "You divide by N − 1" in (course / "feedback/b/quiz/quiz.html").read_text("utf-8")
+    assert "That is not their σ." in (course / "feedback/b/quiz/quiz.html").read_text("utf-8")
 
 
 @pytest.mark.slow

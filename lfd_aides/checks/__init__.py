@@ -4,7 +4,7 @@ docs/authoring.md shows how to write a check, and a question with each student's
 """
 
 from lfd_aides._errors import Mistake
-from lfd_aides.checks._core import call, check, close, number
+from lfd_aides.checks._core import call, check, close, form_check, number
 from lfd_aides.checks.seeding import variant
 
-__all__ = ["Mistake", "call", "check", "close", "number", "variant"]
+__all__ = ["Mistake", "call", "check", "close", "form_check", "number", "variant"]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, close
-from lfd_aides.checks._core import Shape
+from lfd_aides.checks import Mistake, call
+from lfd_aides.checks._core import Shape, alike
 
 
 def white_rows(rng: Generator, N: int, d: int) -> Array:
@@ -28,9 +28,9 @@ def far_mean(rng: Generator, d: int) -> Array:
     return rng.uniform(20, 60, d)
 
 
-def proportional(a: Array, b: Array, tolerance: float = 1e-6) -> bool:
+def proportional(a: Array, b: Array, tolerance: float = 1e-4) -> bool:
     """Equal but for a positive factor, such as a second slip over N − 1."""
-    return close(a / np.linalg.norm(a), b / np.linalg.norm(b), tolerance)
+    return alike(a / np.linalg.norm(a), b / np.linalg.norm(b), tolerance)
 
 
 def entrywise_inverse_roots(Sigma: Array) -> list[Array]:

@@ -33,10 +33,11 @@ class CheckFailed(AssertionError):
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
-    """True if the answer passed. Shows itself in a notebook."""
+    """True if no fault was found. Shows itself in a notebook."""
 
     kind: str
     message: str
+    verified: bool = True  # or only the answer's form was examined
 
     def __bool__(self) -> bool:
         return self.kind == "passed"
@@ -61,11 +62,25 @@ class Feedback:
     def _heading(self) -> tuple[str, str]:
         if self.kind == "not_attempted":
             return "Not attempted.", "#6B6B6B"
-        return ("Passed.", "#009E73") if self else ("Not yet.", "#D55E00")
+        if not self:
+            return "Not yet.", "#D55E00"
+        return ("Passed.", "#009E73") if self.verified else ("Received.", "#0072B2")
 
 
 def check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
     """Turn `examine(rng, answer, ...)` into `check(answer, ...)`. It may return its own praise."""
+    return _checking(examine, verified=True)
+
+
+def form_check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
+    """As `check`, for a graded number: it says "Received", and leaves the verdict to a hidden test.
+
+    It must treat the right answer as it treats the wrong ones near it, or a loop could find it.
+    """
+    return _checking(examine, verified=False)
+
+
+def _checking(examine: Callable[..., str | None], verified: bool) -> Callable[..., Feedback]:
     signature = inspect.signature(examine)
 
     @wraps(examine)
@@ -77,7 +92,10 @@ def check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
                 praise = examine(np.random.default_rng(seeding.seed), *arguments, **keywords)
         except Mistake as mistake:
             return Feedback(mistake.kind, str(mistake))
-        return Feedback("passed", praise or "Your answer has every property that we tried.")
+        if verified:
+            return Feedback("passed", praise or "Your answer has every property that we tried.")
+        form = praise or "It has the right form."
+        return Feedback("passed", f"{form} Whether it is right is found at grading.", verified)
 
     run.__signature__ = signature.replace(  # type: ignore[attr-defined]
         parameters=list(signature.parameters.values())[1:], return_annotation=Feedback
@@ -112,6 +130,8 @@ def call(
     try:
         with no_warnings(), no_printing():
             result = function(*copies)
+    except Mistake:
+        raise
     except NotImplementedError:
         raise Mistake(
             "not_attempted", f"Replace the `raise` line in {name} with your code, and run it again."
@@ -149,10 +169,14 @@ def call(
 
 def number(answer: Any) -> float:
     """A numeric answer that the student typed or computed."""
+    return float(numbers(answer, ()))
+
+
+def numbers(answer: Any, shape: Shape) -> Any:
     require_attempt(answer)
     if isinstance(answer, str):
         raise Mistake("shape", "Give a number, without quotes, units or a percent sign.")
-    return float(_array(answer, (), "Your answer", text=False))
+    return _array(answer, shape, "Your answer", text=False)
 
 
 def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
@@ -160,6 +184,11 @@ def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
     a, b = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
     size = max(np.abs(a).max(initial=0), np.abs(b).max(initial=0), 1e-3)
     return a.shape == b.shape and bool(np.all(np.abs(a - b) <= tolerance * size))
+
+
+def alike(a: Any, b: Any, tolerance: float = 1e-4) -> bool:
+    """As `close`, for graded work: a right answer in float32 must pass."""
+    return close(a, b, tolerance)
 
 
 def refuse_near_miss(result: Any, expected: Any, advice: str = _NEARLY) -> None:

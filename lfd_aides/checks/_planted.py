@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, close
-from lfd_aides.checks._core import refuse_near_miss
+from lfd_aides.checks import Mistake, call
+from lfd_aides.checks._core import alike, refuse_near_miss
 
 UPWARD = (
     "You kept the directions of least variance. `eigh` sorts upward, so the top ones come last, "
@@ -26,11 +26,17 @@ class Planted:
     eigenvalues: Array
 
 
-def plant(rng: Generator, N: int, d: int) -> Planted:
-    """Far from the origin, tilted against every axis, and with distinct eigenvalues."""
+def plant(rng: Generator, N: int, d: int, top: tuple[int, float] | None = None) -> Planted:
+    """Far from the origin, tilted against every axis, and with distinct eigenvalues.
+
+    With `top`, the first so many of them hold that share of the variance.
+    """
     directions = np.linalg.qr(rng.normal(size=(d, d)))[0]
     # A gentle fall: on a steep one, `eig` usually comes out sorted by luck.
     eigenvalues = 40 * np.cumprod(1 - rng.uniform(0.3, 0.9, d) / d)
+    if top:
+        k, share = top
+        eigenvalues[k:] *= eigenvalues[:k].sum() * (1 / share - 1) / eigenvalues[k:].sum()
     mean = rng.uniform(20, 60, d)
     # Orthonormal columns that are orthogonal to a column of ones: uncorrelated, with mean 0.
     Z = np.linalg.qr(np.column_stack([np.ones(N), rng.normal(size=(N, d))]))[0][:, 1:]
@@ -43,13 +49,13 @@ def require_fitted_on_training(function: Any, X: Array, X_new: Array, k: int, wi
         call(function, X, rows, k, shape=(len(rows), width))
         for rows in (X_new, X_new[:-3], X_new + X_new[::-1] ** 2)
     )
-    if not close(together[:-3], fewer):
+    if not alike(together[:-3], fewer):
         raise Mistake(
             "fitted_on_test",
             "A new row's result changes when other new rows come with it. Learn the mean and the "
             "directions from `X_train` alone, and only apply them to the new rows.",
         )
-    if close(together, moved):
+    if alike(together, moved):
         raise Mistake("constant", "The result stays the same when the new rows change.")
 
 
@@ -66,7 +72,7 @@ def require_top_directions(rows: Array, data: Planted) -> None:
     k, d = rows.shape
     overlaps = np.abs(rows @ data.directions.T)
     found = overlaps.argmax(axis=1)
-    if close(overlaps, np.eye(d)[found]):
+    if alike(overlaps, np.eye(d)[found]):
         if found.tolist() == list(range(k)):
             return
         if found.min() == d - k:
@@ -85,7 +91,7 @@ def require_top_directions(rows: Array, data: Planted) -> None:
 def is_row_of_eigenvectors(vector: Array, data: Planted) -> bool:
     """A row's entries have the same sizes, whatever the columns' order and signs."""
     sizes = np.sort(np.abs(data.directions.T), axis=1)
-    return any(close(np.sort(np.abs(vector)), row) for row in sizes)
+    return any(alike(np.sort(np.abs(vector)), row) for row in sizes)
 
 
 def rows_for_columns() -> Mistake:

@@ -5,7 +5,8 @@ from typing import Any
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, close
+from lfd_aides.checks import Mistake, call
+from lfd_aides.checks._core import alike
 
 
 def uneven_data(rng: Generator, N: int, d: int) -> Array:
@@ -17,7 +18,7 @@ def require_fitted_on_training(function: Any, X: Array, X_new: Array) -> None:
     """A new row must come out the same, whichever other new rows come with it."""
     together = call(function, X, X_new, shape=X_new.shape)
     fewer = call(function, X, X_new[:-3], shape=X_new[:-3].shape)
-    if not close(together[:-3], fewer):
+    if not alike(together[:-3], fewer):
         raise Mistake(
             "fitted_on_test",
             "A new row's result changes when other new rows come with it. Learn every number "
@@ -26,7 +27,7 @@ def require_fitted_on_training(function: Any, X: Array, X_new: Array) -> None:
 
 
 def require_uses_input(function: Any, X: Array) -> None:
-    if close(
+    if alike(
         call(function, X, X, shape=X.shape), call(function, X, X + X.std(axis=0), shape=X.shape)
     ):
         raise Mistake(
@@ -38,7 +39,7 @@ def require_column_by_column(function: Any, X: Array) -> None:
     other = X.copy()
     other[:, 0] = 7 * other[::-1, 0]
     Z, Z_other = (call(function, data, data, shape=X.shape) for data in (X, other))
-    if not close(Z[:, 1:], Z_other[:, 1:]):
+    if not alike(Z[:, 1:], Z_other[:, 1:]):
         raise Mistake(
             "rows_for_columns",
             "Changing one column changes your result for the others. Each column needs its own "

@@ -6,11 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _scalers, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 from lfd_aides.figures import Slider
 
 __all__ = [
     "check_distance_shares",
+    "check_expert_factors",
     "check_flip_unit",
     "check_last_approval",
     "check_leave_one_out",
@@ -28,7 +30,7 @@ def my_bank(student_id: str) -> tuple[Array, Array]:
     return people[:2], people[2]
 
 
-@check
+@form_check
 def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
     distance = number(answer)
     customers, applicant = my_bank(student_id)
@@ -45,33 +47,45 @@ def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
             "Your figure shows that distance at no unit. Leave Mr. Unknown where he starts, "
             "and copy all three decimals.",
         )
-    return "That is one of your figure's readings. Whether it is the right one is graded later."
+    return "That is one of your figure's readings."
+
+
+@form_check
+def check_flip_unit(rng: Generator, answer: Any, student_id: str) -> None:
+    unit = number(answer)
+    if unit <= 0:
+        raise Mistake("not_positive", "A unit is a positive number of dollars.")
+    if unit < 30:
+        raise Mistake(
+            "too_small",
+            "No branch flips at so small a unit. Is that the factor on income, or a unit in "
+            "thousands of dollars?",
+        )
+    if unit > 10_000:
+        raise Mistake("too_large", "No branch flips at so large a unit. Did you take the root?")
 
 
 @check
-def check_flip_unit(rng: Generator, answer: Any, student_id: str) -> str:
-    unit = number(answer)
-    customers, applicant = my_bank(student_id)
-
-    def flips_at(unit: float) -> bool:
-        below, above = (
-            np.argmin(_distances(customers, applicant, unit * f)) for f in (0.999, 1.001)
-        )
-        return bool(below != above)
-
-    if unit <= 0:
-        raise Mistake("not_positive", "A unit is a positive number of dollars.")
-    if flips_at(unit):
-        return "The verdict flips at that unit."
-    if flips_at(1000 * unit):
-        raise Mistake("in_thousands", "That is in thousands of dollars. Give it in dollars.")
-    if flips_at(1000 / unit) or flips_at(1 / unit):
-        raise Mistake("factor", "That is the factor on income. A larger factor is a smaller unit.")
-    if any(flips_at(root) for root in (unit**0.5, (1000 * unit) ** 0.5, 1000 / unit**0.5)):
-        raise Mistake("no_root", "Your equation gives a square. Take the root.")
-    raise Mistake(
-        "wrong", "The verdict does not flip within 0.1% of that. Equate the squared distances."
-    )
+def check_expert_factors(rng: Generator, function: Any, p: float) -> str:
+    for d in 3, 5:
+        X = _scalers.uneven_data(rng, 30, d)
+        Z = X * call(function, X, shape=(d,))
+        terms = np.mean((Z[:, None] - Z) ** 2, axis=(0, 1))
+        if not alike(terms[1:], terms[:0:-1]) or not terms.all():
+            raise Mistake(
+                "uneven",
+                "The other columns do not get equal shares. If you multiply a column by c, what "
+                "happens to its squared gaps? And does a shift change them?",
+            )
+        if not alike(share := terms[0] / terms.sum(), p):
+            raise Mistake("first_share", f"The first column supplies {share:.1%}, not {p:.0%}.")
+        if not alike(terms.sum(), 1):
+            raise Mistake(
+                "total",
+                f"The shares are right, but the mean squared distance is {terms.sum():.3g}, not 1. "
+                "Both rows of a pair vary, and the mean is over all N² pairs.",
+            )
+    return "Over all pairs of rows, each column supplies the share that it should."
 
 
 @check
@@ -86,21 +100,21 @@ def check_distance_shares(rng: Generator, function: Any) -> str:
         call(function, X, shape=(4,))
         for X in (even, even + [0, 50, 0, 9], even * [factor, 1, 1, 1])
     )
-    if not close(plain, shifted):
+    if not alike(plain, shifted):
         raise Mistake(
             "not_centered", "A shift moves no distance, but it changes your shares. Center."
         )
-    if close(plain, stretched):
+    if alike(plain, stretched):
         raise Mistake(
             "constant", "Stretching a column should raise its share. Yours stay the same."
         )
-    if close(stretched[0] / stretched[1], factor):
+    if alike(stretched[0] / stretched[1], factor):
         raise Mistake(
             "sigma_for_variance", "Stretch a column by c, and its squared gaps grow by c², not c."
         )
-    if not close(stretched.sum(), 1):
+    if not alike(stretched.sum(), 1):
         raise Mistake("not_shares", "Shares should add up to 1.")
-    if not close(plain, np.full(4, 0.25)) or not close(stretched[0] / stretched[1], factor**2):
+    if not alike(plain, np.full(4, 0.25)) or not alike(stretched[0] / stretched[1], factor**2):
         raise Mistake(
             "wrong", "Columns of equal spread should get equal shares. Redo the derivation."
         )
@@ -108,29 +122,29 @@ def check_distance_shares(rng: Generator, function: Any) -> str:
 
 
 @check
-def check_robust_scale(rng: Generator, function: Any) -> str:
-    # With 4m + 1 rows the quartiles are data points, so their places in sorted order tell all.
-    for m, d in (4, 3), (7, 4):
-        X, X_new = (_scalers.uneven_data(rng, rows, d) for rows in (4 * m + 1, 9))
+def check_robust_scale(rng: Generator, function: Any, p: int = 25) -> str:
+    # With 100m + 1 rows each percentile is a data point, so their places in sorted order tell all.
+    for m, d in (1, 3), (2, 4):
+        X, X_new = (_scalers.uneven_data(rng, rows, d) for rows in (100 * m + 1, 9))
         _scalers.require_fitted_on_training(function, X, X_new)
         _scalers.require_uses_input(function, X)
         _scalers.require_column_by_column(function, X)
         Z = np.take_along_axis(call(function, X, X, shape=X.shape), X.argsort(axis=0), axis=0)
-        if close(Z.mean(axis=0) + 1, np.ones(d)):
+        if alike(Z.mean(axis=0) + 1, np.ones(d)):
             raise Mistake(
                 "mean_for_median", "You subtract the mean, which one outlier can drag away."
             )
-        if not close(Z[2 * m] + 1, np.ones(d)):
+        if not alike(Z[50 * m] + 1, np.ones(d)):
             raise Mistake("not_centered", "The middle training value of a column should go to 0.")
-        if close(Z.std(axis=0), np.ones(d)):
+        if alike(Z.std(axis=0), np.ones(d)):
             raise Mistake("sigma_for_range", "You divide by σ, which one outlier can inflate.")
-        if not close(Z[3 * m] - Z[m], np.ones(d)):
+        if not alike(Z[(100 - p) * m] - Z[p * m], np.ones(d)):
             raise Mistake(
                 "wrong",
-                "The training quartiles should end exactly 1 apart. `np.percentile` takes 0 to "
-                "100, and `np.quantile` takes 0 to 1.",
+                f"Percentiles {p} and {100 - p} of the training rows should end exactly 1 apart. "
+                "`np.percentile` takes 0 to 100, and `np.quantile` takes 0 to 1.",
             )
-    return "The training median goes to 0, the quartiles end 1 apart, and new rows change neither."
+    return "The training median goes to 0, the range goes to 1, and new rows change neither."
 
 
 @check
@@ -145,11 +159,11 @@ def check_leave_one_out(rng: Generator, function: Any) -> str:
         error = call(function, X, y, shape=())
         if error == 0:
             raise Mistake("own_neighbor", "Still 0. Which point is nearest to xₙ, at distance 0?")
-        if close(error, 2 * odd):
+        if alike(error, 2 * odd):
             raise Mistake("count", "That is the number of mistakes. Return their share.")
-        if close(error, 1 - odd / 21):
+        if alike(error, 1 - odd / 21):
             raise Mistake("accuracy", "That is the share of right answers. Return the error.")
-        if not close(error, odd / 21):
+        if not alike(error, odd / 21):
             raise Mistake(
                 "wrong",
                 "It fails on close pairs of points. Is the distance 0 only for equal points? If "
@@ -157,7 +171,7 @@ def check_leave_one_out(rng: Generator, function: Any) -> str:
             )
     # The first point's neighbor is the second by Euclid, and the third by the sum of the gaps.
     trio = np.array([[0, 0, 0], [1, 1, 1], [-2, 0, 0]]) + rng.uniform(5, 9, 3)
-    if close(call(function, trio, np.array([1, 1, -1]), shape=()), 2 / 3):
+    if alike(call(function, trio, np.array([1, 1, -1]), shape=()), 2 / 3):
         raise Mistake("manhattan", "You add up the gaps' sizes. Euclid adds up their squares.")
     return "It gives the known error on data made of close pairs."
 

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _clouds, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _clouds, call, check, form_check, number, variant
 from lfd_aides.checks._clouds import proportional
+from lfd_aides.checks._core import alike
 from lfd_aides.figures import Slider
 
 __all__ = [
@@ -42,7 +43,7 @@ def my_covariance(student_id: str) -> Array:
     return np.array([[first, across], [across, second]])
 
 
-@check
+@form_check
 def check_first_outside(rng: Generator, answer: Any, student_id: str) -> str:
     distance, point = number(answer), my_point(student_id)
     if np.any(np.isclose(_CORRELATIONS, distance)):
@@ -52,119 +53,112 @@ def check_first_outside(rng: Generator, answer: Any, student_id: str) -> str:
             "inside", "That is not more than 2. Is the first slider all the way at whitened?"
         )
     if np.any(np.abs(_readings(point) - distance) < 0.0011):
-        return "That is one of your figure's readings. Whether it is the right one is graded later."
+        return "That is one of your figure's readings."
     raise Mistake(
         "wrong",
         "Your whitened figure shows that distance at no correlation. Copy all three decimals.",
     )
 
 
-@check
-def check_largest_gain(rng: Generator, answer: Any, student_id: str) -> str:
-    gain, Sigma = np.float64(number(answer)), my_covariance(student_id)
-
-    def is_eigenvalue(value: float) -> bool:
-        below, above = (np.linalg.det(Sigma - value * f * np.eye(2)) for f in (0.998, 1.002))
-        return bool(below * above < 0)
-
+@form_check
+def check_largest_gain(rng: Generator, answer: Any, student_id: str) -> None:
+    gain = number(answer)
     if not 1e-9 < gain < 1e9:
         raise Mistake(
             "not_a_gain", "A ratio of two lengths is a positive number, neither 0 nor huge."
         )
-    if is_eigenvalue(gain**-2):
-        if gain**-2 > np.trace(Sigma) / 2:
-            raise Mistake("widest", "That is the smallest gain. Which direction is stretched most?")
-        return "No direction is stretched by more than that."
-    if is_eigenvalue(1 / gain):
+    if gain < 1:
         raise Mistake(
-            "variance_for_sigma", "Whitening divides a direction by its spread, not its variance."
+            "shrinks",
+            "A gain under 1 would shrink every glitch. Did you take the widest direction, or one "
+            "entry of Σ, or the cloud's spread in place of what whitening multiplies it by?",
         )
-    if is_eigenvalue(gain) or is_eigenvalue(gain**2):
-        raise Mistake(
-            "not_inverted", "That measures the cloud. We ask what whitening multiplies it by."
-        )
-    if np.any(np.isclose(Sigma**-0.5, gain, rtol=0.002)):
-        raise Mistake(
-            "elementwise_root",
-            "That comes from one entry of Σ. The thinnest direction is not along either column.",
-        )
-    raise Mistake("wrong", "No axis of the ellipse has that gain, to 0.1%. Keep more decimals?")
 
 
 @check
-def check_recolor(rng: Generator, function: Any) -> str:
+def check_recolor(rng: Generator, function: Any, c: float = 1) -> str:
     for N, d in (12, 3), (20, 4):
         Z, A, mean = _clouds.white_rows(rng, N, d), _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
-        Sigma = A.T @ A
-        X = _clouds.call_with_root(function, Z, mean, Sigma, shape=Z.shape)
+        given = A.T @ A
+        Sigma = given * np.where(np.eye(d), 1, c)
+        X = _clouds.call_with_root(function, Z, mean, given, shape=Z.shape)
         used = Z.T @ X / N  # Z is white, so this recovers the matrix that multiplied it
-        if not close(X - X.mean(axis=0), Z @ used):
+        if not alike(X - X.mean(axis=0), Z @ used):
             raise Mistake("not_from_z", "Make each row from its row of Z, with no new randomness.")
-        if not close(X.mean(axis=0), mean):
+        if not alike(X.mean(axis=0), mean):
             raise Mistake("mean", "Your rows do not have the given mean. Which step comes last?")
         reached = used.T @ used
-        if close(reached, Sigma):
+        if alike(reached, Sigma):
             continue
-        if close(used, np.sqrt(Sigma)):
+        if alike(reached, given) or alike(reached, c * given):
+            raise Mistake("not_weakened", f"Multiply the entries off the diagonal by {c:g}, alone.")
+        if alike(used, np.sqrt(Sigma)):
             raise Mistake(
                 "elementwise_root",
                 "`np.sqrt` takes the root of each entry. That matrix times itself is not Σ.",
             )
-        if close(reached, Sigma @ Sigma):
+        if alike(reached, Sigma @ Sigma):
             raise Mistake(
                 "variance_for_sigma",
                 "Your covariance is Σ². Stretch a direction by c, and its variance grows by c².",
             )
-        if close(reached @ Sigma, np.eye(d)):
+        if alike(reached @ Sigma, np.eye(d)):
             raise Mistake("inverted", "Your covariance is Σ⁻¹. You are whitening a second time.")
         if proportional(reached, Sigma):
             raise Mistake(
                 "n_minus_1", "Right but for a factor. Covariances divide by N, not N − 1."
             )
-        if close(np.linalg.eigvalsh(reached), np.linalg.eigvalsh(Sigma)):
+        if alike(np.linalg.eigvalsh(reached), np.linalg.eigvalsh(Sigma)):
             raise Mistake(
                 "rows_for_columns",
                 "Your cloud has the right shape, but points the wrong way. The inputs are rows, so "
                 "work out the covariance of ZA on paper, and check your transposes.",
             )
-        if close(reached, np.diag(np.diag(Sigma))):
+        if alike(reached, np.diag(np.diag(Sigma))):
             raise Mistake("uncorrelated", "The variances are right, but every correlation is 0.")
-        raise Mistake("wrong", "The covariance of your rows is not Σ. Print the two side by side.")
+        raise Mistake("wrong", "Your rows have another covariance. Print the two side by side.")
     return "Your rows have exactly the mean and the covariance that we asked for."
 
 
 @check
-def check_strangeness(rng: Generator, function: Any) -> str:
+def check_strangeness(rng: Generator, function: Any, p: float | None = None) -> str:
     for N, d in (16, 3), (23, 4):
         # The data are made from white rows, so we know the answers without whitening anything.
         A, mean = _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
-        planted = rng.normal(size=(10, d))
-        X, gaps = _clouds.white_rows(rng, N, d) @ A + mean, planted @ A
-        X_new, expected = gaps + mean, (planted**2).sum(axis=1)
+        planted, white = rng.normal(size=(10, d)), _clouds.white_rows(rng, N, d)
+        X, gaps = white @ A + mean, planted @ A
+        limit = np.percentile((white**2).sum(axis=1), p) if p else 1
+        X_new, expected = gaps + mean, (planted**2).sum(axis=1) / limit
         if getattr(call(function, X, X_new, shape=None), "shape", None) == (d,):
             raise Mistake("rows_for_columns", "You have one number per column. Check your `axis`.")
         scores = _clouds.call_with_root(function, X, X_new, shape=(10,))
-        if not close(scores[:-3], call(function, X, X_new[:-3], shape=(7,))):
+        if not alike(scores[:-3], call(function, X, X_new[:-3], shape=(7,))):
             raise Mistake(
                 "fitted_on_test",
                 "A row's score changes when other new rows come with it. Learn the mean and Σ from "
                 "`X_train` alone.",
             )
-        if close(scores, expected):
+        if alike(scores, expected):
             continue
-        if not close(scores, call(function, X + mean, X_new + mean, shape=(10,))):
+        if not alike(scores, call(function, X + mean, X_new + mean, shape=(10,))):
             raise Mistake(
                 "not_centered",
                 "Shifting all the data changes your scores. Both Σ and the new rows are measured "
                 "from the training mean of each column.",
             )
-        if close(scores, expected * (N - 1) / N):
+        if p and proportional(scores, expected):
+            raise Mistake(
+                "limit",
+                f"Right but for a factor. Divide by percentile {p:g} of the training rows' own "
+                "squared lengths.",
+            )
+        if alike(scores, expected * (N - 1) / N):
             raise Mistake(
                 "n_minus_1", "Close: your Σ divides by N − 1, as `np.cov` does by default. Use N."
             )
         if proportional(scores**2, expected):
             raise Mistake("not_squared", "That is a length. We ask for its square.")
-        if close(scores * N, expected):
+        if alike(scores * N, expected):
             raise Mistake("no_n", "Right but for a factor. Does your Σ divide by N?")
         if proportional(scores, ((gaps @ A.T) ** 2).sum(axis=1)):
             raise Mistake("not_inverted", "You multiply by Σ or its root. Whitening divides.")
@@ -173,7 +167,7 @@ def check_strangeness(rng: Generator, function: Any) -> str:
                 raise Mistake(
                     "elementwise_root", "`np.sqrt` and `**` work entry by entry, not on a matrix."
                 )
-        if close(scores, 4 * call(function, 2 * X, 2 * X_new, shape=(10,))):
+        if alike(scores, 4 * call(function, 2 * X, 2 * X_new, shape=(10,))):
             raise Mistake(
                 "variance_for_sigma",
                 "Doubling all the data quarters your scores, and should not change them. You "
@@ -181,7 +175,7 @@ def check_strangeness(rng: Generator, function: Any) -> str:
             )
         if proportional(scores, ((gaps / X.std(axis=0)) ** 2).sum(axis=1)):
             raise Mistake("only_normalized", "You normalize, which ignores the correlations.")
-        raise Mistake("wrong", "Test it yourself: the training rows' own scores should average d.")
+        raise Mistake("wrong", "Try it: whitened training rows' squared lengths should average d.")
     return "It finds the known scores on data that we made from white rows."
 
 
@@ -203,16 +197,16 @@ def check_within_class(rng: Generator, function: Any) -> str:
                 "rows_for_columns", "Your matrix is N × N. What does `np.cov` take a row to be?"
             )
         result = call(function, X, y, shape=(d, d))
-        if close(result, expected):
+        if alike(result, expected):
             continue
-        if not close(result, call(function, X + 9.0 * y[:, None], y, shape=(d, d))):
+        if not alike(result, call(function, X + 9.0 * y[:, None], y, shape=(d, d))):
             raise Mistake(
                 "not_centered",
                 "Moving the classes apart changes your matrix. From which mean is a row measured?",
             )
-        if any(close(result, expected * N / (N - lost)) for lost in (1, len(sizes))):
+        if any(alike(result, expected * N / (N - lost)) for lost in (1, len(sizes))):
             raise Mistake("n_minus_1", "Close, but a little too large. What does it divide by?")
-        if close(result, planted.mean(axis=0)):
+        if alike(result, planted.mean(axis=0)):
             raise Mistake("unweighted", "Every class counts equally in yours. Every row should.")
         raise Mistake("wrong", "With one class it should give that class's Σ, dividing by N.")
     return "It finds the planted covariance, wherever the classes lie, and leaves X alone."

@@ -1,12 +1,14 @@
 """Data and checks for homework 3. They test properties, and hold no solution."""
 
+from functools import wraps
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _planted, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _planted, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 
 __all__ = [
     "check_complete",
@@ -32,7 +34,7 @@ def my_variances(student_id: str) -> dict[int, float]:
     return dict(zip(angles, variances.round(3).tolist(), strict=True))
 
 
-@check
+@form_check
 def check_least_error(rng: Generator, answer: Any, student_id: str) -> str:
     error = number(answer)
     marks, angles = my_marks(student_id), np.arange(0, 180, 5)
@@ -45,64 +47,57 @@ def check_least_error(rng: Generator, answer: Any, student_id: str) -> str:
             "That is over half the total. Did you copy the variance, or turn v across the cloud?",
         )
     if is_reading:
-        return "That is one of your figure's readings. Whether it is the right one is graded later."
+        return "That is one of your figure's readings."
     if error in angles:
         raise Mistake("gave_angle", "That looks like the angle. Report the error at that angle.")
     raise Mistake("wrong", "Your figure shows that error at no angle. Copy both decimals.")
 
 
-@check
-def check_top_eigenvalue(rng: Generator, answer: Any, student_id: str) -> str:
-    value = number(answer)
-    cloud = _unseen_class(student_id)
-    variances = _variances(cloud, np.arange(0, 180, 0.1))
-
-    def is_near(variance: float) -> bool:
-        return bool(abs(value / variance - 1) < 0.001)
-
-    if is_near(variances.max()):
-        return "Some direction has that variance, and none has more."
-    if is_near(variances.min()):
-        raise Mistake("upward", "That is the smaller eigenvalue. `eigh` sorts upward.")
-    if is_near(variances.max() ** 0.5):
-        raise Mistake("sigma_for_variance", "That is a standard deviation. λ₁ is a variance.")
-    if any(map(is_near, my_variances(student_id).values())):
-        raise Mistake("a_reading", "That is one of your readings. Another direction does better.")
-    if is_near(cloud.var(axis=0).sum()):
-        raise Mistake("total", "That is the total variance, λ₁ + λ₂.")
-    raise Mistake(
-        "wrong",
-        "That is not the most variance along any direction. Does your Σ give back all three "
-        "readings as vᵀΣv? At 45°, v must still have length 1, and Σ₁₂ appears twice.",
-    )
+@form_check
+def check_top_eigenvalue(rng: Generator, answer: Any, student_id: str) -> None:
+    value, readings = number(answer), my_variances(student_id)
+    if value < 1.001 * max(readings.values()):
+        raise Mistake(
+            "too_small",
+            "One of your readings is already as large. Did you take the smaller eigenvalue, which "
+            "`eigh` lists first, or a standard deviation?",
+        )
+    if value > 0.999 * (readings[0] + readings[90]):
+        raise Mistake("total", "That is all of the variance, λ₁ + λ₂, or more.")
 
 
 @check
-def check_hidden_law(rng: Generator, function: Any) -> str:
+def check_hidden_law(rng: Generator, function: Any, c: float = 1) -> str:
+    def law(X: Array) -> tuple[Array, Array]:
+        """The function gets X with its first column c times as large. Its law, as one about X."""
+        stretch = np.r_[c, np.ones(X.shape[1] - 1)]
+        w, b = call(function, X * stretch, shape=[stretch.shape, ()])
+        growth = np.linalg.norm(w * stretch) / np.linalg.norm(w)
+        return w * stretch / growth, b / growth
+
     for N, d in (30, 5), (25, 9), (40, 14):
         data, other = _planted.plant(rng, N, d), _planted.plant(rng, N, d)
-        (w, b), (w_centered, _), (w_other, _) = (
-            call(function, X, shape=[(d,), ()]) for X in (data.X, data.X - data.mean, other.X)
-        )
-        if close(w, w_other):
+        (w, b), (w_centered, _), (w_other, _) = map(law, (data.X, data.X - data.mean, other.X))
+        if alike(w, w_other):
             raise Mistake("constant", "Your w is the same for different data.")
-        if not close(np.linalg.norm(w), 1):
+        if not alike(np.linalg.norm(w), 1):
             raise Mistake("not_unit", "w should have length 1, or shrinking it would fake a fit.")
-        if not close(np.sort(np.abs(w)), np.sort(np.abs(w_centered))):
+        if not alike(np.sort(np.abs(w)), np.sort(np.abs(w_centered))):
             raise Mistake("not_centered", "Moving the whole cloud turns your w. Center first.")
         miss = np.var(data.X @ w)
-        if close(miss, data.eigenvalues.max()):
+        if alike(miss, data.eigenvalues.max()):
             raise Mistake(
                 "top_component",
                 "Along your w the rows vary most. A law is a combination that hardly varies.",
             )
-        if not close(miss, data.eigenvalues.min()):
+        if not alike(miss, data.eigenvalues.min()):
             if _planted.is_row_of_eigenvectors(w, data):
                 raise _planted.rows_for_columns()
-            if any(close(miss, eigenvalue) for eigenvalue in data.eigenvalues):
+            if any(alike(miss, eigenvalue) for eigenvalue in data.eigenvalues):
                 raise Mistake("order", "Another eigenvector fits better. `eig` does not sort.")
-            raise Mistake("wrong", "Another w fits better. With the best b, the miss is wᵀΣw.")
-        if not close(np.mean((data.X @ w - b) ** 2), miss):
+            units = f" Divide column 0 by {c:g}, and turn w back into the old units." * (c != 1)
+            raise Mistake("wrong", f"Another w fits better. The least miss is wᵀΣw.{units}")
+        if not alike(np.mean((data.X @ w - b) ** 2), miss):
             raise Mistake(
                 "offset", "Your w is right, but another b fits better. What do the misses average?"
             )
@@ -110,9 +105,12 @@ def check_hidden_law(rng: Generator, function: Any) -> str:
 
 
 @check
-def check_complete(rng: Generator, function: Any) -> str:
+def check_complete(rng: Generator, function: Any, p: float | None = None) -> str:
+    """With p, the function takes no k, but finds the fewest components that keep p percent."""
+    if p and callable(finds_k := function):
+        function = wraps(finds_k)(lambda X, start, k: finds_k(X, start))
     for N, d, known, k in (30, 9, 6, 2), (40, 12, 7, 4), (40, 20, 17, 12):
-        data = _planted.plant(rng, N, d)
+        data = _planted.plant(rng, N, d, (k, p / 100 + 0.003) if p else None)
         shape = (d + 8, d - known)
         # These rows lie exactly on the top k components, so their known part gives them away.
         Z = rng.normal(0, 3, (shape[0], k))
@@ -122,22 +120,22 @@ def check_complete(rng: Generator, function: Any) -> str:
             raise Mistake("whole_rows", "Return only the columns that were missing.")
         _planted.require_fitted_on_training(function, data.X, start, k, shape[1])
         guess = call(function, data.X, start, k, shape=shape)
-        if close(guess, rest):
+        if alike(guess, rest):
             continue
-        if close(guess + data.mean[known:], rest):
+        if alike(guess + data.mean[known:], rest):
             raise Mistake("mean_not_restored", "You subtract the mean, and never add it back.")
         at_origin = call(function, data.X - data.mean, start - data.mean[:known], k, shape=shape)
         at_mean = call(function, data.X, np.tile(data.mean[:known], (shape[0], 1)), k, shape=shape)
-        if close(at_origin + data.mean[known:], rest) or not close(at_mean[0], data.mean[known:]):
+        if alike(at_origin + data.mean[known:], rest) or not alike(at_mean[0], data.mean[known:]):
             raise Mistake(
                 "not_centered",
                 "Moving all rows should move your guess with them. Subtract the training mean "
                 "from both arrays, and add it back at the end.",
             )
-        if close(call(function, data.X, lowest[:, :known], k, shape=shape), lowest[:, known:]):
+        if alike(call(function, data.X, lowest[:, :known], k, shape=shape), lowest[:, known:]):
             raise Mistake("upward", _planted.UPWARD)
         overlap = data.directions[:k, :known].T @ data.directions[:k, known:]
-        if close(guess - data.mean[known:], (start - data.mean[:known]) @ overlap):
+        if alike(guess - data.mean[known:], (start - data.mean[:known]) @ overlap):
             raise Mistake(
                 "dot_products",
                 "You find z by dot products. Cut down to the known columns, the directions are "
@@ -146,7 +144,9 @@ def check_complete(rng: Generator, function: Any) -> str:
         raise Mistake(
             "wrong",
             "A row that lies exactly on the top k components should be completed exactly. Are "
-            "your directions the top k, sorted, and taken from the columns of `eigh`'s result?",
+            "your directions the top k, sorted, and taken from the columns of `eigh`'s result?"
+            + " Is k the fewest that keep enough of the variance?"
+            * bool(p),
         )
     return "It completes rows that lie on the top k components exactly."
 
@@ -158,18 +158,18 @@ def check_unit_features(rng: Generator, function: Any) -> str:
         _planted.require_fitted_on_training(function, data.X, X_new, k, k)
         at_mean, weights = _planted.response(function, data, data.X, k, k)
         _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, k)
-        if not close(at_mean + 1, np.ones(k)) or not close(np.abs(weights), np.abs(after_shift)):
+        if not alike(at_mean + 1, np.ones(k)) or not alike(np.abs(weights), np.abs(after_shift)):
             raise Mistake(
                 "not_centered",
                 "Subtract the training mean, both to form Σ and from the new rows.",
             )
         _planted.require_top_directions((weights / np.linalg.norm(weights, axis=0)).T, data)
         variances = call(function, data.X, data.X, k, shape=(N, k)).var(axis=0)
-        if close(variances * N / (N - 1), np.ones(k)):
+        if alike(variances * N / (N - 1), np.ones(k)):
             raise Mistake("n_minus_1", "Close: the variances are just under 1. Divide by what?")
-        if close(variances * data.eigenvalues[:k], np.ones(k)):
+        if alike(variances * data.eigenvalues[:k], np.ones(k)):
             raise Mistake("variance_for_sigma", "You divide by λ, a variance. You need a spread.")
-        if not close(variances, np.ones(k)):
+        if not alike(variances, np.ones(k)):
             raise Mistake(
                 "wrong_scale",
                 "The directions are right, but the training features do not have variance 1. Is "

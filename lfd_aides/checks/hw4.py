@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy.stats import binom, geom
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _scalers, call, check, close, number, variant
+from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 
 __all__ = [
     "check_coins_needed",
     "check_held_out_score",
     "check_leaks",
     "check_patient_folds",
+    "check_patient_split",
     "check_winners_error",
     "my_coins",
     "my_contest",
@@ -41,7 +42,7 @@ def my_coins(student_id: str) -> tuple[int, int, float]:
     return K, m, int(rng.integers(70, 96)) / 100
 
 
-@check
+@form_check
 def check_winners_error(rng: Generator, answer: Any, student_id: str) -> str:
     percent = number(answer)
     mistakes = my_contest(student_id)
@@ -49,39 +50,42 @@ def check_winners_error(rng: Generator, answer: Any, student_id: str) -> str:
     if 0 < percent < 1:
         raise Mistake("fraction", "Give it in percent, as the figure does: 12.3 for 12.3%.")
     if np.any(np.abs(true - percent) < 0.04):
-        return "One of your entries has that true error. Whether it is the one is graded later."
+        return "One of your entries has that true error."
     if np.any(np.abs(claimed - percent) < 0.04):
         raise Mistake("gave_claim", "That looks like a claimed error. We ask for the true one.")
     raise Mistake("wrong", "No entry in your contest has that true error. Copy the sentence's.")
 
 
-@check
-def check_coins_needed(rng: Generator, answer: Any, student_id: str) -> str:
+@form_check
+def check_coins_needed(rng: Generator, answer: Any, student_id: str) -> None:
     M = number(answer)
-    K, m, P = my_coins(student_id)
     if M < 1 or not M.is_integer():
         raise Mistake("not_whole", "M counts hypotheses, so it is a whole number, at least 1.")
 
-    def first_to_reach(M: float, p: float) -> bool:
-        return bool(geom.cdf(M - 1, p) < P <= geom.cdf(M, p))
 
-    p = binom.cdf(m, K, 0.5)
-    if first_to_reach(M, p):
-        return "That many are enough, and one fewer is not."
-    if first_to_reach(M + 1, p):
-        raise Mistake("rounded_down", "With that many, the chance is just short of P.")
-    if abs(M - P / p) < 1:
-        raise Mistake(
-            "union_bound",
-            "Adding the chances only gives a bound. What is the chance that all M fail?",
-        )
-    if first_to_reach(M, binom.pmf(m, K, 0.5)):
-        raise Mistake("exactly_m", "You count exactly m mistakes. Fewer than m will do as well.")
-    if first_to_reach(M, binom.cdf(m - 1, K, 0.5)):
-        raise Mistake("fewer_than_m", "You count fewer than m mistakes. Exactly m will do as well.")
-    raise Mistake(
-        "wrong", "Find the chance that one hypothesis does that well, then that none of M does."
-    )
+@check
+def check_patient_split(rng: Generator, function: Any, p: int) -> str:
+    for N in 131, 149, 173:  # primes, so that p percent is never a whole number of rows
+        ids = 60 * rng.choice(1000, 30, replace=False)
+        scans = 1 + rng.multinomial(N - 30, rng.dirichlet(np.ones(30)))
+        patients = rng.permutation(np.repeat(ids, scans))
+        if np.shape(call(function, patients, shape=None)) != (N,):
+            raise Mistake("shape", "Give True or False for each row, and not for each patient.")
+        held = call(function, patients, shape=(N,))
+        if not set(held) <= {0, 1}:
+            raise Mistake("not_boolean", "Give True for each test row, and False for the others.")
+        tested = np.isin(ids, patients[held == 1])
+        if scans[tested].sum() > held.sum():
+            raise Mistake("patient_split", "A patient is on both sides, so a test row has a twin.")
+        if 100 * held.sum() < p * N:
+            raise Mistake("too_few", f"Your test set has under {p}% of the rows. Count rows.")
+        if 100 * (held.sum() - scans[tested].min()) > p * N:
+            raise Mistake(
+                "too_many",
+                f"One of your test patients could go back to training, and leave {p}% or more. "
+                "The order in which you take them matters.",
+            )
+    return "Every patient stays whole, and the test set has no patient to spare."
 
 
 @check
@@ -160,26 +164,26 @@ def check_held_out_score(rng: Generator, function: Any) -> str:
             call(function, inputs, np.insert(others, n, label), int(n), shape=())
             for inputs, label in ((X, 1), (X, -1), (farther, 1))
         )
-        if not close(score, flipped):
+        if not alike(score, flipped):
             raise Mistake(
                 "own_label", "Flipping `y[n]` changes row n's score. Where does it get in?"
             )
-        if close(score, doubled):
+        if alike(score, doubled):
             raise Mistake("constant", "The score ignores row n's inputs.")
-        if not close(doubled, 2 * score):
+        if not alike(doubled, 2 * score):
             raise Mistake(
                 "own_inputs",
                 "Moving row n twice as far from the others' mean should double its score. Does "
                 "it still help to make Φ?",
             )
-        if close(score, place * 12 / 13):
+        if alike(score, place * 12 / 13):
             raise Mistake(
                 "counts_own_row",
                 "Your score is (N − 1)/N of the right one. Does a mean count row n?",
             )
-        if close(score, place * 11 / 12):
+        if alike(score, place * 11 / 12):
             raise Mistake("n_minus_1", "Close: σ should divide by the number of rows that it uses.")
-        if not close(score, place):
+        if not alike(score, place):
             raise Mistake("wrong", "We found no leak, but this is not the score that we describe.")
     return "Neither the label nor the inputs of row n get into the hypothesis that scores it."
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, close, number, variant
-from lfd_aides.checks._core import require_attempt
+from lfd_aides.checks import Mistake, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike, require_attempt
 from lfd_aides.checks._subsets import Landscape
 from lfd_aides.datasets import load_wine
 from lfd_aides.selection import greedy_search
@@ -54,7 +54,7 @@ def my_budget(student_id: str) -> dict[str, int]:
     }
 
 
-@check
+@form_check
 def check_survivors(rng: Generator, answer: Any, student_id: str) -> str:
     require_attempt(answer)
     letters = sorted(answer.upper()) if isinstance(answer, str) else []
@@ -66,10 +66,10 @@ def check_survivors(rng: Generator, answer: Any, student_id: str) -> str:
         raise Mistake("wrong_size", "Name exactly four assays. The squares mark those kept.")
     if letters == [_LETTERS[i] for i in _forward_four(my_lab(student_id)[0])]:
         raise Mistake("forward", "Those are forward selection's four. Switch the search.")
-    return "That names four assays. Whether they are the right four is graded later."
+    return "That names four assays."
 
 
-@check
+@form_check
 def check_fits(rng: Generator, answer: Any, student_id: str) -> str:
     fits = number(answer)
     d, k, inner, outer = my_budget(student_id).values()
@@ -91,7 +91,7 @@ def check_fits(rng: Generator, answer: Any, student_id: str) -> str:
         )
     if candidates >= (d - k) * d:
         raise Mistake("too_many", "Too many. Each round tries only the columns that are still in.")
-    return "That count has the right form and size. Whether it is exact is graded later."
+    return "That count has the right form and size."
 
 
 @check
@@ -102,7 +102,7 @@ def check_chance_of_luck(rng: Generator, function: Any) -> str:
     for N in int(rng.integers(8, 12)), int(rng.integers(12, 17)):
         counts = np.arange(N + 1)
         alone = np.array([chance(N, 1, t) for t in range(N + 1)])
-        if close(alone, alone[::-1]) and alone[0] < alone[1]:
+        if alike(alone, alone[::-1]) and alone[0] < alone[1]:
             raise Mistake(
                 "exactly", "That is the chance of exactly t mistakes. We ask for at most t."
             )
@@ -114,22 +114,22 @@ def check_chance_of_luck(rng: Generator, function: Any) -> str:
             raise Mistake("fewer_than", "At most t includes t. With t = 0 there is still a chance.")
         shares = np.diff(alone, prepend=0)
         moments = [shares.sum(), shares @ counts, shares @ (counts - N / 2) ** 2]
-        if not close(moments, [1, N / 2, N / 4]):
+        if not alike(moments, [1, N / 2, N / 4]):
             raise Mistake(
                 "not_binomial",
                 "Get M = 1 right first. In how many ways can j of the N guesses be the wrong ones?",
             )
         t, (a, b) = N // 4, rng.integers(2, 6, 2).tolist()
         few, more, both = (chance(N, M, t) for M in (a, b, a + b))
-        if close(few, alone[t]):
+        if alike(few, alone[t]):
             raise Mistake("ignores_M", "More candidates should give luck more chances. Use M.")
-        if close(few, a * alone[t]):
+        if alike(few, a * alone[t]):
             raise Mistake(
                 "union_bound", "Adding the M chances gives only a bound: two can be lucky at once."
             )
         if few < alone[t]:
             raise Mistake("all_lucky", "Your chance falls with M. One lucky candidate is enough.")
-        if not close(
+        if not alike(
             [1 - both, 1 - chance(N, a + 1, t)], (1 - few) * (1 - np.array([more, alone[t]]))
         ):
             raise Mistake(
@@ -176,18 +176,18 @@ def check_honest_estimate(rng: Generator, function: Any) -> str:
         inner = np.where(planted, 0, 0.2) + rng.uniform(0.05, 0.1, planted.shape)
         outer = np.where(planted, 0.3, 0) + rng.uniform(0.1, 0.3, planted.shape)
         estimate = call(function, inner, outer, shape=())
-        if close(estimate, outer[planted].mean()):
+        if alike(estimate, outer[planted].mean()):
             continue
-        if close(estimate, outer.mean(axis=0).min()) or close(estimate, outer.min(axis=1).mean()):
+        if alike(estimate, outer.mean(axis=0).min()) or alike(estimate, outer.min(axis=1).mean()):
             raise Mistake(
                 "chosen_on_held_out", "The held-out rows still choose k, and then grade the choice."
             )
-        if close(estimate, call(function, inner, outer + 0.1, shape=())):
+        if alike(estimate, call(function, inner, outer + 0.1, shape=())):
             raise Mistake(
                 "reports_inner",
                 "The inner errors chose the columns, so they are too low to report.",
             )
-        if close(estimate, outer[:, inner.mean(axis=0).argmin()].mean()):
+        if alike(estimate, outer[:, inner.mean(axis=0).argmin()].mean()):
             raise Mistake(
                 "one_k_for_all",
                 "You pool the inner errors. But one fold's held-out rows are training rows in the "

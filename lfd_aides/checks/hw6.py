@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 from lfd_aides.nonlinear import Polar
 from lfd_aides.pca import PCA
 
@@ -38,14 +39,14 @@ def my_pair(student_id: str) -> tuple[Array, float]:
     )
 
 
-@check
+@form_check
 def check_worst_cut(rng: Generator, answer: Any, student_id: str) -> str:
     percent = number(answer)
     X, _ = my_spiral(student_id)
     cuts = range(0, 360, 10)
     readings = np.array([_percent_missed(X, Polar(np.radians(cut)).fit(X)) for cut in cuts])
     if np.any(np.abs(readings - percent) < 0.011):
-        return "That is one of your figure's readings. Whether it is the right one is graded later."
+        return "That is one of your figure's readings."
     if percent in cuts:
         raise Mistake("gave_cut", "That looks like the cut. Report what is missed at that cut.")
     if np.any(np.abs(readings - 100 * percent) < 0.011):
@@ -60,31 +61,17 @@ def check_worst_cut(rng: Generator, answer: Any, student_id: str) -> str:
     )
 
 
-@check
-def check_width(rng: Generator, answer: Any, student_id: str) -> str:
+@form_check
+def check_width(rng: Generator, answer: Any, student_id: str) -> None:
     r = number(answer)
-    pair, gap = my_pair(student_id)
     if r <= 0:
         raise Mistake("not_positive", "A width is a positive length.")
-
-    def gives(width: float, wanted: float = gap) -> bool:
-        return _gap_after(pair, 1.001 * width) <= wanted <= _gap_after(pair, 0.999 * width)
-
-    if gives(r):
-        return "At that width, Φ puts your two points just that far apart."
-    if gives(r**0.5):
-        raise Mistake("no_root", "That is r². Take the root.")
-    if gives(r / 2**0.5):
-        raise Mistake("no_two", "The kernel divides by 2r², and you seem to divide by r².")
-    if gives((2 * r) ** -0.5):
-        raise Mistake("gamma", "That is scikit-learn's γ. We ask for the width r.")
-    if gives(r, gap**0.5):
-        raise Mistake("gap_not_squared", "Inner products give the squared distance. Square `gap`.")
-    raise Mistake(
-        "wrong",
-        "At that width the points are not `gap` apart. Multiply out the squared distance: it has "
-        "three terms, and each is a value of the kernel.",
-    )
+    if r < 1:
+        raise Mistake(
+            "too_narrow",
+            "Under so narrow a kernel your points are almost as far apart as any can be. Is that "
+            "scikit-learn's γ? We ask for the width r.",
+        )
 
 
 @check
@@ -94,11 +81,11 @@ def check_unwind(rng: Generator, function: Any) -> str:
         theta = rng.uniform(0, 2 * np.pi * turns, 60)
         astray = rng.uniform(-0.4, 0.4, 60) * 2 * np.pi  # in radians' worth of radius
         found = call(function, _on_spiral(theta, a + b * (theta + astray)), a, b, shape=(60,))
-        if close(found, theta):
+        if alike(found, theta):
             continue
-        if close(np.radians(found), theta):
+        if alike(np.radians(found), theta):
             raise Mistake("degrees", "That is in degrees. Return radians.")
-        if close(found, theta + astray):
+        if alike(found, theta + astray):
             raise Mistake(
                 "radius_only",
                 "You read θ from the radius, which is noisy. Let the radius choose the turn, and "
@@ -137,25 +124,25 @@ def check_new_walks(rng: Generator, function: Any) -> str:
         x, D = corner + [place, 0], np.abs(along[:, None] - along)
         true, nearest = np.abs(along - place), np.abs(along - place).argmin()
         one, two = (call(function, X, D, x, m, shape=(17,)) for m in (1, 2))
-        if close(two, np.hypot(*(X - x).T)):
+        if alike(two, np.hypot(*(X - x).T)):
             raise Mistake(
                 "straight", "Those are straight distances. Only m points are linked to x directly."
             )
         if abs(two.min()) < 1e-9:
             raise Mistake("no_first_step", "One walk has length 0. Count the step from x as well.")
-        if not close(one, true[nearest] + D[nearest]):
+        if not alike(one, true[nearest] + D[nearest]):
             raise Mistake(
                 "wrong",
                 "With m = 1, every walk should pass through the nearest point. Add lengths, not "
                 "their squares, and remember that x is not a row of X.",
             )
-        if close(one, two):
+        if alike(one, two):
             raise Mistake(
                 "ignores_m",
                 "m = 1 and m = 2 give the same walks. The best way to a far point need not start "
                 "at the very nearest neighbor.",
             )
-        if not close(two, true):
+        if not alike(two, true):
             raise Mistake(
                 "not_shortest", "With m = 2, each point can be reached two ways. Keep the shorter."
             )
@@ -174,16 +161,16 @@ def check_novelty(rng: Generator, function: Any) -> str:
                 "rows_for_columns", "You have one score per training point. Check `axis`."
             )
         scores = call(function, K, K_new, shape=(M,))
-        if not close(scores[:-3], call(function, K, K_new[:-3], shape=(M - 3,))):
+        if not alike(scores[:-3], call(function, K, K_new[:-3], shape=(M - 3,))):
             raise Mistake(
                 "fitted_on_test",
                 "A point's score still changes when other new points come with it. Which points "
                 "is the mean of Φ made of?",
             )
         true = ((new - old.mean(axis=0)) ** 2).sum(axis=1)
-        if close(scores, true):
+        if alike(scores, true):
             continue
-        if close(scores**2, true):
+        if alike(scores**2, true):
             raise Mistake("root", "That is the distance. We ask for its square.")
         if np.ptp(scores - true) < 1e-9:
             raise Mistake(
@@ -214,9 +201,3 @@ def _percent_missed(X: Array, polar: Polar) -> float:
     pca = PCA(1).fit(P)
     rebuilt = polar.inverse_transform(pca.inverse_transform(pca.transform(P)))
     return float(100 * ((X - rebuilt) ** 2).mean() / X.var(axis=0).mean())
-
-
-def _gap_after(pair: Array, width: float) -> float:
-    """Two unit vectors whose inner product is the kernel, and the chord between them."""
-    cosine = np.exp(-np.sum(((pair[0] - pair[1]) / width) ** 2) / 2)
-    return float(2 * np.sin(np.arccos(cosine) / 2))

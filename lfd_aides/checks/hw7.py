@@ -7,7 +7,8 @@ from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 from lfd_aides.figures import Slider
 from lfd_aides.hints import fit_invariant
 
@@ -42,7 +43,7 @@ def my_sensors(student_id: str) -> tuple[float, float, float]:
     return a, b, s
 
 
-@check
+@form_check
 def check_obedient_error(rng: Generator, answer: Any, student_id: str) -> str:
     error = number(answer)
     x, y = my_curve(student_id)
@@ -51,7 +52,7 @@ def check_obedient_error(rng: Generator, answer: Any, student_id: str) -> str:
         return bool(np.abs(_readings(x, y, N)[:, 0] - error).min() < 0.000011)
 
     if shown(20):
-        return "That is one of your figure's readings. Whether it is the right one is graded later."
+        return "That is one of your figure's readings."
     if error in Slider.log_stops(1e-5, 100, 3):
         raise Mistake("gave_lambda", "That looks like λ. Report E_in at that λ.")
     if shown(15):
@@ -61,33 +62,10 @@ def check_obedient_error(rng: Generator, answer: Any, student_id: str) -> str:
     )
 
 
-@check
-def check_twin_strength(rng: Generator, answer: Any, student_id: str) -> str:
-    lam = number(answer)
-    a, b, s = my_sensors(student_id)
-
-    def gap(lam: float) -> float:
-        """On a small data set that has the stated moments."""
-        Z = np.sqrt(2) * np.eye(2)
-        w = fit_invariant(Z, Z @ [a, b], np.sqrt(s) * np.array([[1, -1]]), lam)
-        return w[0] - w[1]
-
-    def works(lam: float) -> bool:
-        return gap(lam * 1.001) <= 0.1 <= gap(lam * 0.999)
-
-    if not 0 < lam < 1e6:
+@form_check
+def check_twin_strength(rng: Generator, answer: Any, student_id: str) -> None:
+    if not 0 < number(answer) < 1e6:
         raise Mistake("out_of_range", "λ is positive, and a modest one is enough.")
-    if works(lam):
-        return "At that λ the two weights are 0.1 apart."
-    if works(lam / 2):
-        raise Mistake("one_weight", "The hint pulls on both weights, so the gap feels it twice.")
-    if works(lam / s) or works(lam / (2 * s)):
-        raise Mistake("no_s", "Where is s? Write out DᵀD/M, with rows x − x′.")
-    if lam > 0.5 / s and works(lam - 0.5 / s):
-        raise Mistake("no_data", "Close, but the data pull on the gap too: keep ZᵀZ/N.")
-    raise Mistake(
-        "wrong", "The gap is not 0.1 there. Write the two equations for w, and subtract them."
-    )
 
 
 @check
@@ -100,19 +78,19 @@ def check_concavity_error(rng: Generator, function: Any) -> str:
         A, B = (np.column_stack([curvature, middle + side]) for side in (-1, 1))
         error = call(function, lambda X: X[..., 0] * X[..., 1] ** 2, A, B, shape=())
         share = sagging / M
-        if close(error, share * c**2):
+        if alike(error, share * c**2):
             continue
-        if close(error, 1 - share):
+        if alike(error, 1 - share):
             raise Mistake("reversed", "You charge for curving down, which is what the hint wants.")
-        if close(error, share * c**2 + 1 - share):
+        if alike(error, share * c**2 + 1 - share):
             raise Mistake("both_ways", "You charge for any bend. Curving down should be free.")
-        if close(error, c**2):
+        if alike(error, c**2):
             raise Mistake("only_violations", "Average over all M triples, not only the bad ones.")
-        if close(error, sagging * c**2):
+        if alike(error, sagging * c**2):
             raise Mistake("sum", "That is a sum, which grows with M. Take the mean.")
-        if close(error, share * c):
+        if alike(error, share * c):
             raise Mistake("not_squared", "Square each shortfall before you average.")
-        if close(error, 4 * share * c**2):
+        if alike(error, 4 * share * c**2):
             raise Mistake("doubled", "Each shortfall is twice too large. An average divides by 2.")
         raise Mistake(
             "wrong", "Compare two things: h of the average input, and the average of h's values."
@@ -137,22 +115,22 @@ def check_symmetrized(rng: Generator, function: Any) -> str:
         def size(X: Array) -> Array:
             return (X**2).sum(axis=-1)
 
-        if not close(g(bumpy), g(bumpy, move(X))):
+        if not alike(g(bumpy), g(bumpy, move(X))):
             raise Mistake(
                 "not_invariant",
                 "Your g changes when its input is moved. Which inputs does g(x) consult, and "
                 "which does g(move(x))? They must be the same ones, each as often.",
             )
-        if close(g(size), k * size(X)):
+        if alike(g(size), k * size(X)):
             raise Mistake("sum", "If h already obeys the hint, g should be h. Yours is k times h.")
-        if close(g(size), (X.reshape(7, k, 2).mean(axis=1) ** 2).sum(axis=1) * k):
+        if alike(g(size), (X.reshape(7, k, 2).mean(axis=1) ** 2).sum(axis=1) * k):
             raise Mistake(
                 "averaged_inputs",
                 "You average the inputs, which smears them. If h already obeys the hint, is g = h?",
             )
-        if not close(g(size), size(X)):
+        if not alike(g(size), size(X)):
             raise Mistake("wrong", "If h already obeys the hint, g should be h. Yours is not.")
-        if not close(g(lambda X: bumpy(X) ** 2 + bumpy(X)), g(lambda X: bumpy(X) ** 2) + g(bumpy)):
+        if not alike(g(lambda X: bumpy(X) ** 2 + bumpy(X)), g(lambda X: bumpy(X) ** 2) + g(bumpy)):
             raise Mistake("not_nearest", "g is invariant, but is not the nearest in squared error.")
     return "Your g ignores the move, and leaves alone an h that already did."
 
@@ -178,7 +156,7 @@ def check_split_with_copies(rng: Generator, function: Any) -> str:
         trained, held = np.split(origin, rows[:1])
         if set(trained) & set(held):
             raise Mistake("leak", "A validation row, or its twin, is among the training rows.")
-        if not close(np.r_[y_train, y_val], y[origin]):
+        if not alike(np.r_[y_train, y_val], y[origin]):
             raise Mistake("labels", "Some rows have another row's label. Print a small case.")
         if X_val.min(initial=1) < 0:
             raise Mistake("moved_validation", "Validate on inputs as they really come: no copies.")

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 from lfd_aides.cleaning import leverage
 from lfd_aides.figures import Slider
 
@@ -37,7 +38,7 @@ def my_readings(student_id: str) -> Array:
     return (rng.uniform(20, 90) + rng.uniform(2, 6) * noise / noise.std()).round(1)
 
 
-@check
+@form_check
 def check_first_score(rng: Generator, answer: Any, student_id: str) -> str:
     score = number(answer)
     x, y = my_line(student_id)
@@ -49,7 +50,7 @@ def check_first_score(rng: Generator, answer: Any, student_id: str) -> str:
         return bool(np.abs(np.subtract(readings, score)).min() < 0.00015)
 
     if shown_at(2):
-        return "That is one of your figure's readings. Whether it is the right one is graded later."
+        return "That is one of your figure's readings."
     if score in heights:
         raise Mistake("gave_height", "That looks like the height. Report the leverage there.")
     if shown_at(0):
@@ -61,36 +62,14 @@ def check_first_score(rng: Generator, answer: Any, student_id: str) -> str:
     )
 
 
-@check
-def check_break_even(rng: Generator, answer: Any, student_id: str) -> str:
-    t, readings = number(answer), my_readings(student_id)
-    mean = readings.mean()
-
-    def turns_at(t: float, room: float = 0.0101) -> bool:
-        if abs(t) > 1e6:
-            return False
-        below, above = (
-            leverage(np.ones((9, 1)), np.append(readings, t + step))[-1] for step in (-room, room)
-        )
-        return bool(below * above < 0)
-
-    if turns_at(t):
-        if t < mean:
-            raise Mistake("lower_root", "The score is 0 there too, but that is below the mean.")
-        return "The ninth reading's leverage changes sign there."
-    if turns_at(mean + t):
-        raise Mistake("gave_gap", "That is its distance from the mean. Give the reading itself.")
-    if t > mean and turns_at(mean + np.sqrt(t - mean)):
-        raise Mistake("no_root", "Your equation gives a squared distance. Take the root.")
-    if abs(t - mean - readings.std() * np.sqrt(9 / 8)) < 0.0101:
+@form_check
+def check_break_even(rng: Generator, answer: Any, student_id: str) -> None:
+    if number(answer) <= my_readings(student_id).mean():
         raise Mistake(
-            "in_sample", "There E_in stays the same. Leverage compares leave-one-out errors."
+            "below_the_mean",
+            "That is not above the mean. Is it the lower root, or the distance from the mean? "
+            "Give the reading itself.",
         )
-    raise Mistake(
-        "wrong",
-        "The leverage does not change sign within 0.01 of that. The ninth reading also moves the "
-        "mean, and changes N in every factor.",
-    )
 
 
 @check
@@ -125,7 +104,7 @@ def check_noise_left(rng: Generator, function: Any) -> str:
             )
         if matches(~flipped[kept]):
             raise Mistake("sound_share", "That is the share of sound labels. Give the flipped one.")
-        if close(share, np.mean(flipped & kept) / (1 - p + np.mean(flipped & kept)), 0.05):
+        if alike(share, np.mean(flipped & kept) / (1 - p + np.mean(flipped & kept)), 0.05):
             raise Mistake("keeps_all_sound", "A wrong vote also drops a sound point. Count that.")
         raise Mistake(
             "wrong",
@@ -147,20 +126,20 @@ def check_drop_one_at_a_time(rng: Generator, function: Any) -> str:
         y = Z @ rng.normal(size=3) + rng.normal(0, 0.01, N)
         y[planted] += rng.choice([-1, 1], count) * 100.0 ** np.arange(count, 0, -1)
         rows = call(function, Z, y, count, shape=(count,))
-        if close(rows, planted):
+        if alike(rows, planted):
             continue
         scores = leverage(Z, y)
-        if close(rows, np.argsort(-scores)[:count]):
+        if alike(rows, np.argsort(-scores)[:count]):
             raise Mistake(
                 "all_at_once",
                 "You score only once. A gross outlier distorts every other score: score again "
                 "after each drop.",
             )
-        if close(rows, [row - np.sum(planted[:n] < row) for n, row in enumerate(planted)]):
+        if alike(rows, [row - np.sum(planted[:n] < row) for n, row in enumerate(planted)]):
             raise Mistake(
                 "shifted", "Rows move up when one is deleted. Return their original numbers."
             )
-        if close(np.sort(rows), np.sort(planted)):
+        if alike(np.sort(rows), np.sort(planted)):
             raise Mistake("order", "The right rows. List them in the order in which they go.")
         if rows[0] == scores.argmin():
             raise Mistake(
@@ -198,7 +177,7 @@ def check_validation_error(rng: Generator, function: Any) -> str:
         if not shown:
             raise Mistake("never_cleans", "Your function never calls `clean`.")
         if np.isin(shown, places).any():
-            if close(error, 0):
+            if alike(error, 0):
                 raise Mistake(
                     "cleans_the_exam",
                     "Hard held-out rows vanish before the test. Test on them all.",
@@ -208,10 +187,10 @@ def check_validation_error(rng: Generator, function: Any) -> str:
                 "`clean` still sees held-out rows, so their labels help to decide which training "
                 "rows stay.",
             )
-        if close(error, 1 - hard / pairs):
+        if alike(error, 1 - hard / pairs):
             raise Mistake("accuracy", "That is the share of right answers. Return the error.")
-        if close(error, (hard + decoys) / pairs):
+        if alike(error, (hard + decoys) / pairs):
             raise Mistake("mask_unused", "You call `clean`, but 1-NN still learns from every row.")
-        if not close(error, hard / pairs):
+        if not alike(error, hard / pairs):
             raise Mistake("wrong", "Fit on the kept training rows, and test on all held-out rows.")
     return "The cleaner sees only training rows, and every held-out row is tested."

@@ -7,7 +7,8 @@ from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, close, number, variant
+from lfd_aides.checks import Mistake, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike
 from lfd_aides.penalties import ridge_permutation_penalty
 
 __all__ = [
@@ -34,7 +35,7 @@ def my_branches(student_id: str) -> Array:
     return np.sort(variant(student_id, "hw9 branches").choice(np.arange(6, 23), 4, replace=False))
 
 
-@check
+@form_check
 def check_lowest_estimate(rng: Generator, answer: Any, student_id: str) -> str:
     reading = number(answer)
     x, y = my_readings(student_id)
@@ -46,7 +47,7 @@ def check_lowest_estimate(rng: Generator, answer: Any, student_id: str) -> str:
         return bool(np.any(np.abs(readings - reading) < 0.0011))
 
     if among(E_in + charges):
-        return "That is one of your figure's estimates. Whether it is the lowest is graded later."
+        return "That is one of your figure's estimates."
     if reading in range(16):
         raise Mistake("gave_order", "That looks like the order. Report the estimate at that order.")
     if among(E_in):
@@ -60,29 +61,17 @@ def check_lowest_estimate(rng: Generator, answer: Any, student_id: str) -> str:
     )
 
 
-@check
-def check_branch_penalty(rng: Generator, answer: Any, student_id: str) -> str:
-    penalty = number(answer)
-    sizes = my_branches(student_id)
-    heads = rng.binomial(sizes, 0.5, (20_000, len(sizes)))
-    E_in = np.minimum(heads, sizes - heads).sum(axis=1).mean() / sizes.sum()
-
-    def explains(optimism: float) -> bool:
-        return abs(E_in + optimism - 0.5) < 0.002  # over five standard errors
-
-    if explains(penalty):
-        return "A simulation agrees to two decimals. The further ones are graded later."
-    if abs(penalty - 2 * len(sizes) / sizes.sum()) < 1e-4:
+@form_check
+def check_branch_penalty(rng: Generator, answer: Any, student_id: str) -> None:
+    penalty, sizes = number(answer), my_branches(student_id)
+    if not 0 < penalty < 0.25:
+        raise Mistake(
+            "out_of_range",
+            "Four votes can fit only a little of the noise. Is that E_in itself, or does a mistake "
+            "count as more than 1?",
+        )
+    if abs(penalty - 2 * len(sizes) / sizes.sum()) < 1e-6:
         raise Mistake("regression_formula", "2·tr(H)/N is for a linear fit, and a vote is not one.")
-    if explains(0.5 - penalty):
-        raise Mistake("gave_e_in", "That is the mean E_in on the signs. How far is it below E_out?")
-    if explains(penalty / 2) or explains(penalty / 4):
-        raise Mistake("regression_factor", "Too large by a factor. Count each mistake as 1.")
-    raise Mistake(
-        "wrong",
-        "A simulation disagrees. In each branch, the vote is wrong on the minority. Count those "
-        "customers over all branches, and only then divide by N.",
-    )
 
 
 @check
@@ -95,29 +84,29 @@ def check_noise_penalty(rng: Generator, function: Any) -> str:
 
     # A learner that memorizes has E_in = 0, and meets two independent noises out of sample.
     memorizing, known = penalty(np.eye(N)), 2 * variances.mean()
-    if close(memorizing, known / 2):
+    if alike(memorizing, known / 2):
         raise Mistake(
             "no_factor_2", "Half of it is missing. Expand the square, cross term and all."
         )
-    if close(memorizing, known * N):
+    if alike(memorizing, known * N):
         raise Mistake("sum", "E_in and E_out are means over the N points, and so is their gap.")
-    if any(close(memorizing, 2 * np.mean(variances**power)) for power in (0.5, 2)):
+    if any(alike(memorizing, 2 * np.mean(variances**power)) for power in (0.5, 2)):
         raise Mistake("sigma_for_variance", "`variances` already holds σₙ², in the unit of E_in.")
-    if not close(memorizing, known):
+    if not alike(memorizing, known):
         raise Mistake("wrong", "Work out H = I by hand: it fits the noise, then meets new noise.")
-    if not close(penalty(np.eye(N) + rng.uniform(0, 1, (N, N)) * (1 - np.eye(N))), memorizing):
+    if not alike(penalty(np.eye(N) + rng.uniform(0, 1, (N, N)) * (1 - np.eye(N))), memorizing):
         raise Mistake(
             "off_diagonal", "Noise at two different points is independent. What is E[εₘεₙ]?"
         )
     half = np.diag(np.arange(N) < N // 2).astype(float)
     quiet, loud = penalty(half), penalty(np.eye(N) - half)
-    if close(quiet, loud):
+    if alike(quiet, loud):
         raise Mistake(
             "pooled", "Memorizing the noisy points should cost more than memorizing the quiet ones."
         )
-    if not (close(quiet + loud, memorizing) and quiet < loud):
+    if not (alike(quiet + loud, memorizing) and quiet < loud):
         raise Mistake("wrong", "Each point should add its own part, which grows with its noise.")
-    if not close(penalty(np.eye(N) / 3), memorizing / 3):
+    if not alike(penalty(np.eye(N) / 3), memorizing / 3):
         raise Mistake("not_linear", "The optimism is linear in H. Do the terms in g² cancel?")
     return "It charges a memorizer rightly, and charges more where the noise is louder."
 
@@ -141,23 +130,23 @@ def check_threshold_penalty(rng: Generator, function: Any) -> str:
                 (x[mixed], [step[mixed]] * 3),
             ]
         )
-        if close(dent, 0.4 / N):
+        if alike(dent, 0.4 / N):
             raise Mistake("gave_e_in", "That is E_in on the signs. How far is it below E_out?")
-        if any(close(rising, value) for value in (1, 2)):
+        if any(alike(rising, value) for value in (1, 2)):
             raise Mistake("regression_factor", "A model that fits every sign should pay ½.")
-        if close(max(rising, falling), 0.5) and not close(rising, falling):
+        if alike(max(rising, falling), 0.5) and not alike(rising, falling):
             raise Mistake("one_direction", "The model may put +1 on either side of the threshold.")
-        if not close(rising, 0.5):
+        if not alike(rising, 0.5):
             raise Mistake(
                 "wrong",
                 "It fails on signs that one threshold fits perfectly. Find each row's best "
                 "threshold, and then average over the rows.",
             )
-        if not close(level, 0.5):
+        if not alike(level, 0.5):
             raise Mistake("no_ends", "A threshold may also lie beyond all of the inputs.")
-        if not close(unsorted, 0.5):
+        if not alike(unsorted, 0.5):
             raise Mistake("unsorted", "It fails when x is not in order. Signs must follow their x.")
-        if not close(dent, 0.5 - 0.4 / N):
+        if not alike(dent, 0.5 - 0.4 / N):
             raise Mistake("wrong", "It fails when rows differ. Average over all rows of `signs`.")
     return "It finds the best threshold in either direction, at the ends, and for x in any order."
 
@@ -179,13 +168,13 @@ def check_shuffle_penalty(rng: Generator, function: Any) -> str:
                 "Fit once for each row of `orders`, with X in place and the values of y as they "
                 "are, in that row's order.",
             )
-        if close(memorizing, 2 * np.mean(y**2)):
+        if alike(memorizing, 2 * np.mean(y**2)):
             raise Mistake(
                 "not_centered",
                 "Adding 100 to every target changes no error, but it changes your penalty.",
             )
         constant = call(function, lambda _, t: np.full(len(t), 3.0), X, y, orders, shape=())
-        if not close(memorizing, 2 * y.var()) or not close(constant + 1, 1):
+        if not alike(memorizing, 2 * y.var()) or not alike(constant + 1, 1):
             raise Mistake(
                 "wrong",
                 "A learner that ignores its targets should pay 0, and one that memorizes them "
@@ -206,4 +195,4 @@ class _Memorizer:
 
 
 def _examples(X: Array, y: Array) -> frozenset[tuple[float, ...]]:
-    return frozenset(map(tuple, np.column_stack([X, y])))
+    return frozenset(map(tuple, np.column_stack([X, y]).astype(np.float32)))

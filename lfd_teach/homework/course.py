@@ -23,6 +23,7 @@ from sqlalchemy import create_engine, inspect
 from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
+from lfd_teach.homework.masters import add_up_points, vary
 
 _CONFIG = "nbgrader_config.py"
 _SETTINGS = """# Settings for nbgrader's own tools. Run them from this folder.
@@ -36,7 +37,7 @@ c.GenerateFeedback.exporter_class = "lfd_teach.homework.button.OurPage"
 """
 
 
-def init(root: Path, masters: Path) -> None:
+def init(root: Path, masters: Path, variant: str | None = None) -> None:
     found = sorted(p.parent for p in masters.glob("*/*.ipynb") if p.stem == p.parent.name)
     if not found:
         raise Refusal(
@@ -46,10 +47,16 @@ def init(root: Path, masters: Path) -> None:
     for master in found:
         copy = root / "source" / master.name
         if copy.exists():
-            print(f"Kept your {copy}")
-        else:
-            shutil.copytree(master, copy, ignore=shutil.ignore_patterns(".*"))
-            print(f"Made {copy / master.name}.ipynb")
+            print(f"Kept your {copy}" + ", as it is. A variant needs a new COURSE." * bool(variant))
+            continue
+        name, settings = f"{master.name}.ipynb", []
+        if variant:
+            varied = Assignment.read(master / name)
+            settings = ["new data", *vary(varied, variant)]
+        shutil.copytree(master, copy, ignore=shutil.ignore_patterns(".*"))
+        if variant:
+            nbformat.write(varied, copy / name)
+        print(f"Made {copy / name}", *settings, sep=", ")
     if not (root / _CONFIG).exists():
         (root / _CONFIG).write_text(_SETTINGS + _OUR_FEEDBACK, encoding="utf-8")
 
@@ -114,7 +121,7 @@ class Assignment:
         write(kept.with_stem(f"{path.stem}-{digest(old)[:8]}"), old)
 
     def release(self, due: datetime | None = None) -> None:
-        self._read(self.master)
+        self.read(self.master)
         _start_gradebook(self.course.db_url)
         log, complaints = logging.Logger("release", logging.ERROR), io.StringIO()
         log.addHandler(logging.StreamHandler(complaints))
@@ -128,6 +135,9 @@ class Assignment:
             except NbGraderException as error:
                 causes = re.findall(r"^[\w.]*Error: (.*)", complaints.getvalue(), re.M)
                 raise Refusal(f"{self.master} cannot be released: {[*causes, error][0]}") from None
+            blank = self.read(made := Path(scratch, self.name, self.master.name))
+            add_up_points(blank)
+            nbformat.write(blank, made)
             for made in Path(scratch, self.name).rglob("*"):
                 if made.is_file():
                     self.replace(
@@ -154,7 +164,7 @@ class Assignment:
     def notebooks(self) -> tuple[nbformat.NotebookNode, nbformat.NotebookNode]:
         """The master, and the blank copy with its hidden tests put back."""
         self.require_released()
-        master, blank = self._read(self.master), self._read(self.released)
+        master, blank = self.read(self.master), self.read(self.released)
         quiet = logging.Logger("quiet", logging.ERROR)
         blank, _ = OverwriteCells(log=quiet).preprocess(blank, self.resources())
         if _tests(master) != _tests(blank):
@@ -165,7 +175,7 @@ class Assignment:
         return master, blank
 
     @staticmethod
-    def _read(path: Path) -> nbformat.NotebookNode:
+    def read(path: Path) -> nbformat.NotebookNode:
         try:
             return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
         except (ValueError, AttributeError, nbformat.ValidationError) as error:

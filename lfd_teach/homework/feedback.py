@@ -34,6 +34,9 @@ pre {{background: #f4f4f4; padding: 0.7em; white-space: pre-wrap; overflow-wrap:
 blockquote {{margin: 0; padding: 0 0.9em; border-left: 4px solid #ccc}}
 td, th {{padding: 0.1em 0.6em; border-bottom: 1px solid #ccc; text-align: left}}
 img {{max-width: 100%}}
+samp {{display: block; white-space: pre-wrap; padding: 0 0.7em}}
+pre, blockquote, table {{break-inside: avoid}}
+h2, h3 {{break-after: avoid}}
 </style>
 {body}
 </html>
@@ -77,7 +80,7 @@ def graded_page(
         body += "".join(tag("p", remark) for remark in _remarks(question, grade, record))
         for name in dict.fromkeys(c.metadata.nbgrader.grade_id for c in question.commented):
             if comments.get(name):
-                body += tag("h3", "Comment") + _quoted(comments[name])
+                body += tag("h3", "Comment") + quoted(comments[name])
     return Page(title, body)
 
 
@@ -96,11 +99,21 @@ def _answer(question: Question, grade: Grade) -> str:
     if not is_test(question.graded):
         shown += prose(question.text) + tag("h3", "Your answer") * (not is_task(question.graded))
     for answer in question.answers:
-        shown += tag("pre", answer.source) if answer.cell_type == "code" else _quoted(answer.source)
+        is_code = answer.cell_type == "code"
+        shown += tag("pre", answer.source) + plots(answer) if is_code else quoted(answer.source)
     return shown
 
 
-def _quoted(markdown: str) -> str:
+def plots(cell: NotebookNode) -> str:
+    pictures = (output.get("data", {}).get("image/png") for output in cell.outputs)
+    return "".join(
+        f'<img alt="The plot that this code draws" src="data:image/png;base64,{html.escape(png)}">'
+        for png in pictures
+        if png
+    )
+
+
+def quoted(markdown: str) -> str:
     return f"<blockquote>{prose(markdown)}</blockquote>\n"
 
 
@@ -147,7 +160,7 @@ def _wrong_id(question: Question, record: Record | None) -> str:
 def _failure(test: NotebookNode, error: NotebookNode) -> str:
     if error.ename == STOPPED or _failed_in_the_open(test, error):
         return _message(error)
-    opening = "It passed the check in your notebook, but not the further tests."
+    opening = "The check in your notebook found no fault, but the further tests did."
     if error.evalue.startswith(_FOR_STUDENTS) and error.evalue in cell_from(test).strings:
         return f"{opening} {error.evalue.removeprefix(_FOR_STUDENTS)}"
     if error.ename not in ("AssertionError", "CheckFailed"):

@@ -1,6 +1,6 @@
 import numpy as np
 from scipy.optimize import brentq
-from sklearn.model_selection import LeaveOneOut, cross_val_score
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from sklearn.preprocessing import RobustScaler, StandardScaler
 
@@ -13,8 +13,32 @@ def distances(student, unit):
     return np.linalg.norm((customers - applicant) * [1, 1000 / unit], axis=1)
 
 
-def flip(student):
-    return brentq(lambda unit: np.subtract(*distances(student, unit)), 1, 100_000)
+def flip(student, c=1):
+    return brentq(lambda unit: distances(student, unit) @ [1, -c], 1, 100_000)
+
+
+def factors(X, p=0.4, spread=lambda X: np.sqrt(2) * X.std(axis=0), others=None):
+    rest = others or X.shape[1] - 1
+    return np.sqrt([p] + [(1 - p) / rest] * (X.shape[1] - 1)) / spread(X)
+
+
+def root_mean_squared_gaps(X):
+    return np.sqrt(np.mean([(a - b) ** 2 for a in X for b in X], axis=0))
+
+
+def one_by_one(X, y):
+    guesses = [np.delete(y, n)[cdist([x], np.delete(X, n, 0)).argmin()] for n, x in enumerate(X)]
+    return np.mean(guesses != y)
+
+
+def skipping_zeros(X, y):
+    D = cdist(X, X)
+    D[D == 0] = np.inf
+    return np.mean(y[D.argmin(axis=1)] != y)
+
+
+def robust(low=20, high=80):
+    return lambda X, new: RobustScaler(quantile_range=(low, high)).fit(X).transform(new)
 
 
 def wrong_labels(X, y, p=2):
@@ -38,6 +62,7 @@ def test_every_bank_flips_within_the_slider_and_few_flip_alike():
     units = np.sort([flip(f"s{n}") for n in range(300)])
     assert units[0] > 50 and units[-1] < 1000
     assert np.mean(np.abs(units[:, None] / units - 1) < 0.001) < 0.01
+    assert all(hw1.check_flip_unit(flip(f"s{n}", c), f"s{n}") for n in range(300) for c in (1, 1.4))
 
 
 class TestHomework1(CheckContract):
@@ -60,15 +85,29 @@ class TestHomework1(CheckContract):
             extra=("ab1",),
         ),
         hw1.check_flip_unit: Cases(
-            right=[flip("ab1"), round(flip("ab1"), 1)],
+            right=[flip("ab1", 1.2), round(flip("ab1", 1.2), 1)],
             wrong={
                 "not_positive": -flip("ab1"),
-                "in_thousands": flip("ab1") / 1000,
-                "factor": 1000 / flip("ab1"),
-                "no_root": [flip("ab1") ** 2, flip("ab1") ** 2 / 1000],
-                "wrong": flip("a classmate"),
+                "too_small": [flip("ab1") / 1000, 1000 / flip("ab1")],
+                "too_large": flip("ab1") ** 2,
             },
+            subtle=[flip("ab1"), flip("ab1", 1.2**0.5), flip("a classmate", 1.2)],
             extra=(" AB1 ",),
+        ),
+        hw1.check_expert_factors: Cases(
+            right=[factors, lambda X: list(-factors(X, spread=root_mean_squared_gaps))],
+            wrong={
+                "uneven": [
+                    lambda X: factors(X, spread=lambda X: X.var(axis=0)),
+                    lambda X: 0 * X[0],
+                ],
+                "first_share": [lambda X: 1 / X.std(axis=0), lambda X: factors(X, 0.41)],
+                "total": [
+                    lambda X: factors(X, spread=lambda X: X.std(axis=0)),
+                    lambda X: factors(X, spread=lambda X: np.sqrt(2) * X.std(axis=0, ddof=1)),
+                ],
+            },
+            extra=(0.4,),
         ),
         hw1.check_distance_shares: Cases(
             right=[
@@ -98,13 +137,27 @@ class TestHomework1(CheckContract):
                     RobustScaler(quantile_range=(0.25, 0.75)).fit(X).transform(new)
                 ),
             },
+            today=Cases(
+                right=[
+                    robust(),
+                    lambda X, new: (
+                        (new - np.median(X, 0)) / np.ptp(np.quantile(X, [0.2, 0.8], 0), 0)
+                    ),
+                ],
+                wrong={"wrong": [robust(25, 75), robust(20, 81)]},
+                subtle=[
+                    lambda X, new: (
+                        (new - np.sort(X, 0)[len(X) // 2])
+                        / RobustScaler(quantile_range=(20, 80)).fit(X).scale_
+                    )
+                ],
+                extra=(20,),
+            ),
         ),
         hw1.check_leave_one_out: Cases(
             right=[
                 lambda X, y: wrong_labels(X, y).mean(),
-                lambda X, y: (
-                    1 - cross_val_score(KNeighborsClassifier(1), X, y, cv=LeaveOneOut()).mean()
-                ),
+                one_by_one,
             ],
             wrong={
                 "own_neighbor": lambda X, y: 1 - KNeighborsClassifier(1).fit(X, y).score(X, y),
@@ -113,5 +166,6 @@ class TestHomework1(CheckContract):
                 "manhattan": lambda X, y: wrong_labels(X, y, p=1).mean(),
                 "wrong": only_one_bug_fixed,
             },
+            subtle=[skipping_zeros],
         ),
     }

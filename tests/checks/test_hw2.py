@@ -25,11 +25,12 @@ def first_outside(student):
     return next(distance for distance in readings(student) if distance > 2)
 
 
-def gains(student):
+def gains(student, epsilon=0):
     """The largest and the smallest, by trying every direction."""
     turn = np.linspace(0, np.pi, 2000)
     glitches = np.column_stack([np.cos(turn), np.sin(turn)])
-    moved = np.linalg.norm(glitches @ np.linalg.inv(sqrtm(hw2.my_covariance(student))), axis=1)
+    Sigma = hw2.my_covariance(student) + epsilon * np.eye(2)
+    moved = np.linalg.norm(glitches @ np.linalg.inv(sqrtm(Sigma)), axis=1)
     return moved.max(), moved.min()
 
 
@@ -43,6 +44,14 @@ def scorer(matrix_from):
 
 def inverse_root(Sigma):
     return np.linalg.inv(sqrtm(Sigma))
+
+
+def weakened(S, c=0.5):
+    return np.array([[v * (1 if i == j else c) for j, v in enumerate(r)] for i, r in enumerate(S)])
+
+
+def alarm(p=95, root=lambda X: inverse_root(cov(X))):
+    return lambda X, new: scorer(root)(X, new) / np.percentile(scorer(root)(X, X), p)
 
 
 def residuals(X, y):
@@ -79,7 +88,7 @@ def test_every_covariance_amplifies_and_each_slip_is_told_apart():
     for student in STUDENTS:
         largest, smallest = gains(student)
         assert largest > 1.5 and largest / smallest > 6
-        slips = {"passed": largest, "widest": smallest, "variance_for_sigma": largest**2}
+        slips = {"passed": gains(student, 0.4)[0], "shrinks": smallest}
         for kind, answer in slips.items():
             assert hw2.check_largest_gain(answer, student).kind == kind, student
     answers = np.array([gains(student)[0] for student in STUDENTS])
@@ -95,7 +104,7 @@ def test_the_typo_is_ordinary_in_each_column_and_stranger_than_any_real_penguin(
 
 class TestHomework2(CheckContract):
     module = hw2
-    largest, smallest = gains("ab1")
+    largest, smallest = gains("ab1", 0.05)
     cases = {
         hw2.check_first_outside: Cases(
             right=[first_outside("ab1"), round(first_outside("ab1"), 3)],
@@ -110,12 +119,9 @@ class TestHomework2(CheckContract):
             right=[largest, round(largest, 3)],
             wrong={
                 "not_a_gain": [0, -largest, 1e200],
-                "widest": smallest,
-                "variance_for_sigma": largest**2,
-                "not_inverted": [1 / largest, largest**-2],
-                "elementwise_root": (hw2.my_covariance("ab1") ** -0.5).max(),
-                "wrong": gains("a classmate")[0],
+                "shrinks": [smallest, 1 / largest, (hw2.my_covariance("ab1") ** -0.5).max()],
             },
+            subtle=[largest**2, gains("ab1")[0], gains("a classmate", 0.05)[0]],
             extra=("ab1",),
         ),
         hw2.check_recolor: Cases(
@@ -137,6 +143,20 @@ class TestHomework2(CheckContract):
                 "in_place": lambda Z, mean, S: np.add(Z @ sqrtm(S), mean, out=Z),
                 "wrong": lambda Z, mean, S: Z + mean,
             },
+            today=Cases(
+                right=[
+                    lambda Z, mean, S: Z @ sqrtm(weakened(S)) + mean,
+                    lambda Z, mean, S: [mean + np.linalg.cholesky(weakened(S)) @ z for z in Z],
+                ],
+                wrong={
+                    "not_weakened": [
+                        lambda Z, mean, S: Z @ sqrtm(S) + mean,
+                        lambda Z, mean, S: Z @ sqrtm(S / 2) + mean,
+                    ],
+                    "wrong": lambda Z, mean, S: Z @ sqrtm(weakened(S, 0.52)) + mean,
+                },
+                extra=(0.5,),
+            ),
         ),
         hw2.check_strangeness: Cases(
             right=[
@@ -168,6 +188,18 @@ class TestHomework2(CheckContract):
                 "only_normalized": scorer(lambda X: np.diag(1 / X.std(axis=0))),
                 "wrong": scorer(lambda X: np.eye(X.shape[1])),
             },
+            today=Cases(
+                right=[
+                    alarm(),
+                    alarm(root=lambda X: np.linalg.cholesky(np.linalg.inv(np.cov(X.T)))),
+                ],
+                wrong={
+                    "limit": [alarm(94), scorer(lambda X: inverse_root(cov(X)))],
+                    "only_normalized": alarm(root=lambda X: np.diag(1 / X.std(axis=0))),
+                },
+                subtle=[lambda X, new: alarm()(X, new) * (len(new) > 1)],
+                extra=(95,),
+            ),
         ),
         hw2.check_within_class: Cases(
             right=[

@@ -2,6 +2,7 @@ import itertools
 import math
 
 import numpy as np
+from scipy.stats import binom
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import StandardScaler
 
@@ -23,9 +24,9 @@ def winner(student):
     return public[best], contest[best, 200:].sum() / 10
 
 
-def luck(student, mistakes=lambda m: range(m + 1)):
+def luck(student, mistakes=lambda m: range(m + 1), q=0.48):
     K, m, _ = hw4.my_coins(student)
-    return sum(math.comb(K, n) for n in mistakes(m)) / 2**K
+    return binom.pmf(mistakes(m), K, q).sum()
 
 
 def coins(student, **counting):
@@ -47,13 +48,35 @@ def with_even_rows(patients, count):
     return sum(n * np.isin(np.arange(len(patients)), rows) for n, (_, rows) in enumerate(splits))
 
 
-def detector(pushes=(500, -500), training=True, others=True, own=False, rows=slice(None)):
+def splitting(p=30, order=np.argsort, prune=True):
+    def patient_split(patients):
+        ids, scans = np.unique(patients, return_counts=True)
+        held = np.ones(len(ids), dtype=bool)
+        for n in order(scans):  # give back each patient who can be spared
+            held[n] = 100 * (scans[held].sum() - scans[n]) < p * len(patients)
+            if held[n] and not prune:
+                break
+        return np.isin(patients, ids[held])
+
+    return patient_split
+
+
+def detector(
+    pushes=(500, -500),
+    training=True,
+    others=True,
+    own=False,
+    rows=slice(None),
+    t=0.02,
+    columns=lambda d: [1],
+):
     def leaks(prepare, X_train, X_test):
         before, found = prepare(X_train, X_test), False
-        for one, push in itertools.product(np.eye(len(X_test), dtype=bool)[rows], pushes):
-            after = prepare(X_train, X_test + push * one[:, None])
-            moved = (before[1] != after[1]).any(axis=1)
-            found |= training and not np.array_equal(before[0], after[0])
+        ones, d = np.eye(len(X_test), dtype=bool)[rows], X_test.shape[1]
+        for one, push, column in itertools.product(ones, pushes, columns(d)):
+            after = prepare(X_train, X_test + push * one[:, None] * column)
+            moved = (np.abs(before[1] - after[1]) > t).any(axis=1)
+            found |= training and np.abs(before[0] - after[0]).max() > t
             found |= (others and moved[~one].any()) or (own and moved[one].any())
         return found
 
@@ -89,7 +112,7 @@ def test_the_figure_reads_what_the_master_expects():
 
 
 def test_every_student_needs_many_coins_and_few_need_as_many():
-    needed = np.array([coins(student) for student in STUDENTS])
+    needed = np.array([coins(student, q=0.5) for student in STUDENTS])
     assert needed.min() > 200 and needed.max() < 100_000
     assert np.mean(needed[:, None] == needed) < 0.01
     assert all(map(hw4.check_coins_needed, needed, STUDENTS))
@@ -120,15 +143,33 @@ class TestHomework4(CheckContract):
         ),
         hw4.check_coins_needed: Cases(
             right=[coins("ab1"), float(coins("ab1"))],
-            wrong={
-                "not_whole": [coins("ab1") - 0.4, 0],
-                "rounded_down": coins("ab1") - 1,
-                "union_bound": math.ceil(hw4.my_coins("ab1")[2] / luck("ab1")),
-                "exactly_m": coins("ab1", mistakes=lambda m: [m]),
-                "fewer_than_m": coins("ab1", mistakes=range),
-                "wrong": [coins("a classmate"), coins("ab1") + 1],
-            },
+            wrong={"not_whole": [coins("ab1") - 0.4, 0]},
+            subtle=[
+                coins("ab1") - 1,
+                coins("ab1") + 1,
+                coins("ab1", q=0.5),
+                coins("a classmate"),
+                math.ceil(hw4.my_coins("ab1")[2] / luck("ab1")),
+                coins("ab1", mistakes=lambda m: [m]),
+                coins("ab1", mistakes=range),
+            ],
             extra=(" AB1 ",),
+        ),
+        hw4.check_patient_split: Cases(
+            right=[splitting(), splitting(order=lambda scans: range(len(scans)))],
+            wrong={
+                "shape": lambda patients: np.unique(patients) % 7 == 0,
+                "not_boolean": lambda patients: patients,
+                "patient_split": lambda patients: np.arange(len(patients)) < 0.3 * len(patients),
+                "too_few": splitting(15),
+                "too_many": splitting(60),
+            },
+            subtle=[
+                splitting(29),
+                splitting(31),
+                splitting(order=lambda scans: np.argsort(-scans), prune=False),
+            ],
+            extra=(30,),
         ),
         hw4.check_patient_folds: Cases(
             right=[dealt, in_blocks],
@@ -140,18 +181,25 @@ class TestHomework4(CheckContract):
             },
         ),
         hw4.check_leaks: Cases(
-            right=[detector(), detector(pushes=[-1e6, 1e6])],
+            right=[detector(), detector(pushes=[-1e4, 1e4]), detector(columns=np.eye)],
             wrong={
                 "not_boolean": lambda *_: 0.5,
                 "reversed": lambda *given: not detector()(*given),
                 "false_alarm": [detector(own=True), lambda *_: True],
                 "missed": lambda *_: False,
                 "training_rows_only": detector(others=False),
-                "small_change": detector(pushes=[0.01]),
+                "small_change": detector(pushes=[0.01], t=0),
                 "one_direction": detector(pushes=[500]),
                 "some_rows": detector(rows=[-1]),
                 "test_rows_only": detector(training=False),
             },
+            subtle=[
+                detector(rows=slice(1, None)),
+                detector(columns=lambda d: np.eye(d)[:1]),
+                detector(pushes=[10, -10]),
+                detector(t=0),
+                detector(t=0.021),
+            ],
         ),
         hw4.check_held_out_score: Cases(
             right=[scorer(), score_with_scaler],

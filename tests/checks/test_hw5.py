@@ -101,6 +101,7 @@ class TestHomework5(CheckContract):
                 "forward": four(LAB, True),
             },
             extra=(" AB1 ",),
+            subtle=[four(LAB, False)[:3] + min(set("ABCDEFGHIJ") - set(four(LAB, False)))],
         ),
         hw5.check_fits: Cases(
             right=[fits(**BUDGET), np.float64(fits(**BUDGET))],
@@ -112,6 +113,7 @@ class TestHomework5(CheckContract):
                 "too_many": fits(**BUDGET, candidates=BUDGET["d"] * (BUDGET["d"] - BUDGET["k"])),
             },
             extra=("ab1",),
+            subtle=[fits(**BUDGET | {"k": BUDGET["k"] - 1})],
         ),
         hw5.check_chance_of_luck: Cases(
             right=[luck(at_most), lambda N, M, t: binom.sf(0, M, at_most(N, t))],

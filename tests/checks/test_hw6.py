@@ -51,12 +51,12 @@ def try_every_turn(X, a, b):
 
 def via(X, D, x, m, step=1):
     """A row of walks for each of the m nearest points."""
-    lengths = np.hypot(*(X - x).T)
+    lengths = np.linalg.norm(X - x, axis=1)
     return np.array([step * lengths[n] + D[n] for n in lengths.argsort()[:m]])
 
 
 def search_the_graph(X, D, x, m):
-    lengths, graph = np.hypot(*(X - x).T), np.pad(D, (0, 1))
+    lengths, graph = np.linalg.norm(X - x, axis=1), np.pad(D, (0, 1))
     graph[-1, :-1] = lengths * (lengths <= np.sort(lengths)[m - 1])
     return dijkstra(graph, indices=len(X))[:-1]
 
@@ -90,14 +90,14 @@ class TestHomework6(CheckContract):
         ),
         hw6.check_width: Cases(
             right=[width("ab1"), round(width("ab1"), 2)],
-            wrong={
-                "not_positive": -width("ab1"),
-                "no_root": width("ab1") ** 2,
-                "no_two": width("ab1") * 2**0.5,
-                "gamma": 0.5 / width("ab1") ** 2,
-                "gap_not_squared": width("ab1", power=1),
-                "wrong": [width("a classmate"), 1e300, 1e-300],
-            },
+            wrong={"not_positive": -width("ab1"), "too_narrow": [0.5 / width("ab1") ** 2, 1e-300]},
+            subtle=[
+                width("ab1") ** 2,
+                width("ab1") * 2**0.5,
+                width("ab1", power=1),
+                width("a classmate"),
+                1e300,
+            ],
             extra=(" AB1 ",),
         ),
         hw6.check_unwind: Cases(

@@ -88,13 +88,11 @@ class TestHomework7(CheckContract):
         ),
         hw7.check_twin_strength: Cases(
             right=[strength("ab1"), round(strength("ab1"), 3)],
-            wrong={
-                "out_of_range": [-1, 0, 1e30],
-                "one_weight": strength("ab1", lambda s: s * np.eye(2)),
-                "no_s": [strength("ab1") * s, strength("ab1", lambda s: np.eye(2))],
-                "no_data": (a - b) / (0.2 * s),
-                "wrong": strength("a classmate"),
-            },
+            wrong={"out_of_range": [-1, 0, 1e30]},
+            subtle=[
+                strength("ab1", lambda s: s * np.eye(2)), strength("ab1", lambda s: np.eye(2)),
+                strength("ab1") * s, (a - b) / (0.2 * s), strength("a classmate"),
+            ],
             extra=(" AB1 ",),
         ),
         hw7.check_concavity_error: Cases(

@@ -147,13 +147,8 @@ class TestHomework8(CheckContract):
         ),
         hw8.check_break_even: Cases(
             right=[mean + gap, round(mean + gap, 2)],
-            wrong={
-                "lower_root": mean - gap,
-                "gave_gap": gap,
-                "no_root": mean + gap**2,
-                "in_sample": break_even("ab1", np.var),
-                "wrong": [break_even("a classmate"), 1e300],
-            },
+            wrong={"below_the_mean": [mean - gap, gap]},
+            subtle=[mean + gap**2, break_even("ab1", np.var), break_even("a classmate"), 1e300],
             extra=(" AB1 ",),
         ),
         hw8.check_noise_left: Cases(

@@ -72,10 +72,9 @@ class TestHomework9(CheckContract):
             right=[vote_penalty("ab1"), round(vote_penalty("ab1"), 4)],
             wrong={
                 "regression_formula": 8 / hw9.my_branches("ab1").sum(),
-                "gave_e_in": 0.5 - vote_penalty("ab1"),
-                "regression_factor": [2 * vote_penalty("ab1"), 4 * vote_penalty("ab1")],
-                "wrong": vote_penalty("ab1") + 0.005,
+                "out_of_range": [0.5 - vote_penalty("ab1"), 4 * vote_penalty("ab1")],
             },
+            subtle=[2 * vote_penalty("ab1"), vote_penalty("ab1") + 0.0005],
             extra=(" AB1 ",),
         ),
         hw9.check_noise_penalty: Cases(

@@ -106,8 +106,8 @@ def assert_true_hints_help_in_moderation(figure):
 
 
 def assert_the_policy_is_kept_but_income_alone_ranks_better(figure):
-    assert percents(figure)[1] == approx(30, abs=6)
-    _, hurt, by_decay, by_income = percents(figure, lam=10_000)
+    assert percents(figure)[0] == approx(30, abs=6)
+    hurt, by_decay, by_income, _ = percents(figure, lam=10_000)
     assert hurt < 0.5 and by_decay > 8 and by_income == 0
     hinted, decayed, income = errors(figure, lam=10_000)
     assert errors(figure)[0] + 0.01 < hinted < income and decayed > hinted - 0.005

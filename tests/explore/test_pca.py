@@ -82,7 +82,7 @@ def test_variance_and_error_trade_off_exactly(lesson):
     assert max(readings, key=lambda a: readings[a][1]) == 150
     assert sigma[1, 1] > sigma[0, 0]
     assert f"v1 is at {top_angle(lesson.namespace['X']):.0f}°" in lesson.printed
-    quotes(lesson, "The best stop is 60°. The worst is 150°")
+    quotes(lesson, "best position is 60°. The worst is 150°")
 
 
 def test_the_rotation_takes_one_cloud_to_its_components_and_then_to_the_first(lesson):

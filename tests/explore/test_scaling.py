@@ -121,9 +121,9 @@ def test_penguin_errors_agree_with_scikit_learn(scaling):
         folds = (KFold(5, shuffle=True, random_state=seed) for seed in range(5))
         return 100 - 100 * np.mean([cross_val_score(model, X, y, cv=cv) for cv in folds])
 
-    grams, share = scaling.percents("penguin_units")
+    (grams,) = scaling.percents("penguin_units")
     kilograms = scaling.percents("penguin_units", unit=1000)[0]
-    normalized = scaling.percents("penguin_units", inputs="normalized")[0]
+    normalized, share = scaling.percents("penguin_units", inputs="normalized")
     assert abs(grams - 22) < 1 and kilograms < 4 and normalized < 2
     assert grams == pytest.approx(error(five, X), abs=2)
     assert kilograms == pytest.approx(error(five, X / [1, 1, 1, 1000]), abs=0.7)

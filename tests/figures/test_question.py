@@ -133,7 +133,7 @@ class TestInABrowser:
                 page.locator(".lfd-verdict", has_text="Your guess is A.").wait_for()
                 page.get_by_role("button", name="Show the answer").first.click()
                 page.locator(".lfd-verdict", has_text="Halving tempts.").wait_for()
-                assert page.locator(".jp-OutputArea img:visible").count() == 1
+                assert page.locator(".jp-OutputArea img:visible").count() == 2  # its two layers
                 assert "saved copy" not in page.inner_text(".jp-Notebook")
 
                 page.evaluate(f"{browser.NOTEBOOK}.sessionContext.restartKernel()")

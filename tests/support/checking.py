@@ -17,6 +17,11 @@ class Cases:
     right: list
     wrong: dict
     extra: tuple = field(default=())  # what the check takes after the answer, such as an id
+    subtle: list = field(default_factory=list)  # wrong answers that the hidden tests must catch
+    today: "Cases | None" = None  # where today's master asks it otherwise than a released one did
+
+    def versions(self):
+        return [self, self.today] if self.today else [self]
 
 
 class CheckContract:
@@ -24,19 +29,23 @@ class CheckContract:
     cases = {}
     seeds = range(8)
 
+    def every(self):
+        return [(check, each) for check, cases in self.cases.items() for each in cases.versions()]
+
     def test_every_check_has_two_right_answers_and_each_named_mistake_a_case(self):
         checks = {getattr(self.module, name) for name in self.module.__all__}
         assert {check for check in checks if hasattr(check, "__wrapped__")} == set(self.cases)
-        assert all(len(cases.right) >= 2 and cases.wrong for cases in self.cases.values())
-        tested = {kind for cases in self.cases.values() for kind in cases.wrong}
+        assert all(len(cases.right) >= 2 and cases.wrong for _, cases in self.every())
+        tested = {kind for _, cases in self.every() for kind in cases.wrong}
         assert named_mistakes(self.module) <= tested
         for check, cases in self.cases.items():
-            assert named_mistakes(check.__wrapped__) <= set(cases.wrong), check.__name__
+            kinds = {kind for version in cases.versions() for kind in version.wrong}
+            assert named_mistakes(check.__wrapped__) <= kinds, check.__name__
 
     def test_verdicts_hold_for_any_seed(self, monkeypatch):
         for seed in self.seeds:
             monkeypatch.setattr(seeding, "seed", seed)
-            for check, cases in self.cases.items():
+            for check, cases in self.every():
                 for kind, answers in ({"passed": cases.right} | cases.wrong).items():
                     for n, answer in enumerate(answers if isinstance(answers, list) else [answers]):
                         feedback = check(answer, *cases.extra)
@@ -44,14 +53,14 @@ class CheckContract:
 
     @pytest.mark.slow
     def test_a_right_answer_passes_on_thousands_of_seeds(self, monkeypatch):
-        for check, cases in self.cases.items():
+        for check, cases in self.every():
             for seed in range(2000 if callable(cases.right[0]) else 1):
                 monkeypatch.setattr(seeding, "seed", seed)
                 feedback = check(cases.right[seed % len(cases.right)], *cases.extra)
                 assert feedback, (check.__name__, seed, feedback)
 
     def test_blank_broken_constant_and_memorized_answers_fail(self, monkeypatch):
-        for check, cases in self.cases.items():
+        for check, cases in self.every():
             monkeypatch.setattr(seeding, "seed", 0)
             assert check(None, *cases.extra).kind == "not_attempted"
             for junk in "text", np.zeros((2, 3, 4)):

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from lfd_teach.cli import main
 
-MASTERS = Path(__file__).parents[2] / "assignments"
+ROOT = Path(__file__).parents[2]
+CURRENT = ROOT / "assignments"
+# The grader is tested on released masters, which courses still hold and which never change.
+MASTERS = ROOT / "tests/released/fd1aad2/masters"
 FULL = 16  # hw1's automatic points
 PICTURE = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="  # noqa: E501
@@ -18,8 +21,8 @@ def homework(*words):
     return main(["homework", *map(str, words)])
 
 
-def new_course(folder, *names):
-    assert homework("init", folder, "--from", MASTERS) == 0
+def new_course(folder, *names, masters=MASTERS, options=()):
+    assert homework("init", folder, "--from", masters, *options) == 0
     for name in names or ["hw1"]:
         assert homework("release", folder, name) == 0
     return folder
@@ -147,5 +150,5 @@ FATES = {
     "memory": (lambda w: w.write(*shares("x = []\nwhile 1: x += [np.ones(10**7)]")), FULL - 4),
     "broken-json": (lambda w: bytes(w)[:2000], None),
     "pdf": (lambda w: b"%PDF-1.7\n\xff", None),
-    "wrong-notebook": (lambda w: next(MASTERS.parent.glob("notebooks/01*")).read_bytes(), None),
+    "wrong-notebook": (lambda w: next(ROOT.glob("notebooks/01*")).read_bytes(), None),
 }  # fmt: skip

@@ -323,9 +323,7 @@ def three_traps(marks: ArrayLike, only: str | None = None, names: Names = None) 
     plane = partial(plane_panel, backdrop=first, legend=keys)
     zoomed = [f"{label} (zoomed)" for label in labels]
     panels = {
-        "shift": plane(
-            "Shifting one mark", labels, reach + 10 * step, xlim=(-reach, reach + 20 * step)
-        ),
+        "shift": plane("With a shift", labels, reach + 10 * step, xlim=(-reach, reach + 20 * step)),
         "factor": plane("Another unit", zoomed, 1.08),
         "whitening": plane("v₁ of resamples", zoomed, 1.08),
     }

@@ -12,7 +12,16 @@ import pytest
 from nbgrader.api import get_alembic_version
 
 from lfd_teach.homework import grade
-from tests.support.homework import FULL, MASTERS, Work, grades, hand_in, homework, new_course
+from tests.support.homework import (
+    CURRENT,
+    FULL,
+    MASTERS,
+    Work,
+    grades,
+    hand_in,
+    homework,
+    new_course,
+)
 from tests.support.notebooks import HOMEWORKS
 
 
@@ -29,13 +38,13 @@ def edit_master(course, old, new):
 
 @pytest.mark.parametrize("name", HOMEWORKS)
 def test_a_master_earns_every_automatic_point_and_a_blank_copy_none(tmp_path, name):
-    course = new_course(tmp_path / "course", name)
+    course = new_course(tmp_path / "course", name, masters=CURRENT)
     master = Work(course, "s1", name).solve().strip(ids=True)
     folder = hand_in(course, master=master, blank=Work(course, "s2", name))
     assert homework("grade", course, name, folder) == 0
     rows = grades(course, name)
     automatic = sum(t["metadata"]["nbgrader"]["points"] for t in Work(course, "", name).tests())
-    assert (rows["master"]["score"], rows["master"]["pending"]) == (str(automatic), "1")
+    assert (rows["master"]["score"], rows["master"]["pending"]) == (str(automatic), "3")
     assert (rows["blank"]["score"], rows["blank"]["pending"]) == ("0", "0")
 
 

@@ -22,7 +22,7 @@ def test_a_wrong_or_missing_id_is_named_as_the_cause(term, typed, said):
 def test_a_notebook_with_no_id_does_not_pass_validate(monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
     assert hw1.check_flip_unit(150, "your id here").kind == "no_id"
-    assert hw1.check_flip_unit(150, student_id="s1").kind == "wrong"
+    assert hw1.check_flip_unit(1, student_id="s1").kind == "too_small"
 
 
 def test_a_written_answer_stands_with_its_question_rubric_picture_and_comment(term):

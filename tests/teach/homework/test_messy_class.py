@@ -74,7 +74,7 @@ def test_feedback_gives_the_diagnosis_and_hides_the_hidden_tests(course):
     assert "grow by c², not c" in feedback(course, "mistake")
     assert "endless loop" in feedback(course, "endless")
     assert "700 MB" in feedback(course, "memory")
-    assert "not the further tests" in feedback(course, "narrow")
+    assert "but the further tests did" in feedback(course, "narrow")
     assert "On five skewed columns, your shares" in feedback(course, "unsorted")
     for student in "narrow", "unsorted", "honest", "endless":
         assert "_terms" not in feedback(course, student)

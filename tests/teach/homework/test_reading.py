@@ -17,13 +17,13 @@ from lfd_teach.homework.names import read_names
 from lfd_teach.homework.rebuild import Template
 from lfd_teach.homework.records import Record, Upload, key_for
 from lfd_teach.homework.roster import Student, read_roster
-from tests.support.homework import HELPER, USES_HELPER, Work, new_course
+from tests.support.homework import CURRENT, HELPER, USES_HELPER, Work, new_course
 from tests.support.notebooks import HOMEWORKS
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return new_course(tmp_path_factory.mktemp("course"), *HOMEWORKS)
+    return new_course(tmp_path_factory.mktemp("course"), *HOMEWORKS, masters=CURRENT)
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.preprocessing import RobustScaler
+
+from lfd_aides import Normalize
+from lfd_aides.checks import call, homework, hw1, variant
+from lfd_aides.checks._subsets import Landscape
+from tests.support.checking import Cases, CheckContract
+
+
+class TestForms(CheckContract):
+    module = homework
+    cases = {
+        homework.check_letters: Cases(
+            right=["ab", "F"], wrong={"shape": ["", "A B", "G", 3]}, extra=("ab1", 6)
+        ),
+        homework.check_numbers: Cases(
+            right=[[[0, 1, 0.5]], np.zeros((1, 3), dtype=np.float32)],
+            wrong={"negative": [-np.ones((1, 3))], "not_a_share": [np.full((1, 3), 12)]},
+            extra=("ab1", (1, 3), True),
+        ),
+    }
+
+
+def test_a_form_check_never_says_passed():
+    feedback = homework.check_numbers(3, "ab1")
+    assert feedback and repr(feedback).startswith("Received.") and "at grading" in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("library", "answer"),
+    [
+        ("sklearn", lambda X, new: RobustScaler().fit(X).transform(new)),
+        ("scipy", lambda X, new: new + cdist(X, X).sum()),
+        ("lfd_aides", lambda X, new: Normalize().fit(X).transform(new)),
+    ],
+)
+def test_numpy_only_names_the_library(library, answer):
+    feedback = hw1.check_robust_scale(homework.numpy_only(answer))
+    assert feedback.kind == "library" and f"`{library}`" in feedback.message
+
+
+def test_numpy_only_allows_numpy_and_what_a_check_hands_over():
+    def robust(X, new):
+        return (new - np.median(X, axis=0)) / np.ptp(np.percentile(X, [25, 75], axis=0), axis=0)
+
+    assert hw1.check_robust_scale(homework.numpy_only(robust))
+    assert hw1.check_robust_scale(homework.numpy_only(None)).kind == "not_attempted"
+    error = Landscape(np.random.default_rng(0), 4)
+    assert call(homework.numpy_only(lambda f: f([1])), error, shape=()) == error([1])
+
+
+def test_the_letters_are_those_that_are_printed_and_differ_among_students(capsys):
+    homework.my_options("ab1", ["zero", "one", "two", "three"])
+    lines = dict(line.split(". ") for line in capsys.readouterr().out.splitlines())
+    assert list(lines) == list("ABCD")
+    assert {lines[letter] for letter in homework.my_letters("ab1", 4, [1, 3])} == {"one", "three"}
+    assert len({frozenset(homework.my_letters(f"s{n}", 4, [1, 3])) for n in range(50)}) == 6
+
+
+def test_a_variant_changes_the_data_and_still_warns_of_a_missing_id(capsys):
+    draws = [variant(who, "q").random() for who in ("ab1", ("ab1", "spring"), ("ab1", "fall"))]
+    assert len(set(draws)) == 3 and variant((" AB1", "Spring"), "q").random() == draws[1]
+    assert not capsys.readouterr().out
+    variant(("your id here", "spring"), "q")
+    assert "Set STUDENT_ID" in capsys.readouterr().out
