@@ -23,7 +23,7 @@ from tests.support.notebooks import HOMEWORKS
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return new_course(tmp_path_factory.mktemp("course"), *HOMEWORKS, masters=CURRENT)
+    return new_course(tmp_path_factory.mktemp("course"))
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,8 @@ def test_an_import_added_to_our_cell_is_kept(course, template):
     assert any("import math" in cell.source for cell in rebuilt(template, work))
 
 
-def test_no_other_assignment_passes_for_this_one(course):
+def test_no_other_assignment_passes_for_this_one(tmp_path):
+    course = new_course(tmp_path / "course", *HOMEWORKS, masters=CURRENT)
     for name in HOMEWORKS:
         template = Template(Assignment(course, name).notebooks()[1], name)
         for other in HOMEWORKS:
