@@ -23,11 +23,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "lab":
             from lfd_teach.lab import lab
 
-            lab(options.folder, words[split + 1 :])
+            lab(options.folder, words[split + 1 :], options.url)
         elif options.command == "site":
             from lfd_teach.site.build import build
 
-            build(options.folder, options.notebooks, options.jobs)
+            build(options.folder, options.notebooks, options.jobs, options.url, options.course)
         else:
             _homework(options)
     except (Refusal, OSError) as error:
@@ -80,12 +80,23 @@ def parser() -> argparse.ArgumentParser:
         "folder", metavar="DIR", type=_path, nargs="?", default="lfd-notebooks",
         help="default: %(default)s",
     )  # fmt: skip
+    lab.add_argument(
+        "--from", dest="url", metavar="URL", type=_url,
+        help="a class's site, whose notebooks and updates DIR gets from now on",
+    )  # fmt: skip
 
     site = commands.add_parser("site", help="build the lessons into a web site")
     site.add_argument("folder", metavar="DIR", type=_path)
     site.add_argument(
         "--from", dest="notebooks", metavar="NOTEBOOKS", type=_path,
-        help="a folder of edited lessons, or one lesson (default: the lessons as shipped)",
+        help="a folder with all your lessons, or one to add or update (default: those shipped)",
+    )  # fmt: skip
+    site.add_argument(
+        "--url", type=_url, help="where DIR will appear; adds all that students need to run it"
+    )
+    site.add_argument(
+        "--homework", dest="course", metavar="COURSE", type=_path,
+        help="add the assignments that have been released in this course folder",
     )  # fmt: skip
 
     homework = commands.add_parser("homework", help="hand out and grade assignments")
@@ -131,6 +142,15 @@ def parser() -> argparse.ArgumentParser:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
+
+
+def _url(text: str) -> str:
+    """It goes into a line that students paste, so it may hold nothing that a shell would read."""
+    if not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%+@=/-]*)?", text, re.ASCII):
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a plain address, such as https://example.edu/~me/aides"
+        )
+    return text.removesuffix("/index.html").rstrip("/")
 
 
 def _word(text: str) -> str:

@@ -1,14 +1,20 @@
 """Gives the user a copy of the notebooks, and opens JupyterLab on it."""
 
 import hashlib
+import itertools
+import json
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from http.client import HTTPException
 from pathlib import Path
+from urllib.parse import quote
+from urllib.request import urlopen
 
-# One line for each notebook that we wrote: its SHA-256 and its name.
+# One line for each file that we wrote: its SHA-256 and its name.
 _COPIED = ".lfd-aides-copied"
+_SITE = ".lfd-aides-from"  # the address of the class's site, if the notebooks come from there
 
 
 def shipped_notebooks() -> list[Path]:
@@ -19,27 +25,73 @@ def shipped_notebooks() -> list[Path]:
 
 def copy_notebooks(folder: Path) -> list[str]:
     """Add the missing ones and update those that are as we left them. Returns the edited ones."""
+    shipped = {notebook.name: notebook.read_bytes() for notebook in shipped_notebooks()}
+    digests = {name: digest(content) for name, content in shipped.items()}
+    return _deliver(folder, digests, shipped.__getitem__)
+
+
+def fetch_notebooks(folder: Path, url: str) -> None:
+    """The same from a site. A new version of an edited file is put beside it."""
+
+    def read(name: str) -> bytes:
+        with urlopen(f"{url}/{quote(name)}", timeout=15) as response:
+            return response.read()
+
+    digests = json.loads(read("course.json"))["files"]
+    _deliver(folder, digests, lambda name: read(f"notebooks/{name}"), beside=True)
+    (folder / _SITE).write_text(url, encoding="utf-8")
+
+
+def _deliver(
+    folder: Path, digests: Mapping[str, str], read: Callable[[str], bytes], beside: bool = False
+) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     record = folder / _COPIED
     ours = set(record.read_text(encoding="utf-8").splitlines() if record.exists() else [])
-    edited = []
-    for notebook in shipped_notebooks():
-        copy, line = folder / notebook.name, _line(notebook)
-        if not os.path.lexists(copy) or _line(copy) in ours - {line}:
-            partial = folder / f".{notebook.name}.partial"
-            partial.write_bytes(notebook.read_bytes())
-            partial.replace(copy)
-            ours.add(line)
-        elif _line(copy) != line:
-            edited.append(notebook.name)
-    if ours:
+
+    def is_free(name: str) -> bool:
+        return not os.path.lexists(folder / name) or _line(folder, name) in ours
+
+    def write(name: str, target: str) -> None:
+        path, content = folder / target, read(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.partial")
+        partial.write_bytes(content)
+        partial.replace(path)
+        ours.update([f"{digests[name]} {name}", _line(folder, target)])
         record.write_text("\n".join(sorted(ours)) + "\n", encoding="utf-8")
+
+    edited = []
+    for name, wanted in digests.items():
+        if Path(name).anchor or any(part.startswith(".") for part in Path(name).parts):
+            raise ValueError(f"{name!r} is not a file that a course may hold")
+        if (folder / name).exists() and _line(folder, name) == f"{wanted} {name}":
+            continue
+        if is_free(name):
+            write(name, name)
+            continue
+        edited.append(name)
+        if beside and f"{wanted} {name}" not in ours:
+            stem = Path(name).stem
+            names = (Path(name).with_stem(f"{stem} (update {n})") for n in itertools.count(1))
+            write(name, target := next(filter(is_free, map(Path.as_posix, names))))
+            print(f"Kept your {name}. Your instructor's new version is beside it: {target}")
     return edited
 
 
-def lab(folder: Path, arguments: Sequence[str]) -> None:
-    for name in copy_notebooks(folder):
-        print(f"Kept your {name}. Rename or delete it to get a fresh copy.")
+def lab(folder: Path, arguments: Sequence[str], url: str | None = None) -> None:
+    if not url and (folder / _SITE).exists():
+        url = (folder / _SITE).read_text(encoding="utf-8")
+    if url:
+        try:
+            fetch_notebooks(folder, url)
+        except (OSError, HTTPException, ValueError, KeyError) as error:
+            if not (folder / _SITE).exists():
+                raise OSError(f"Could not get a course from {url}: {error}") from None
+            print(f"Could not look for updates at {url} ({error}). Opening what you have.")
+    else:
+        for name in copy_notebooks(folder):
+            print(f"Kept your {name}. Rename or delete it to get a fresh copy.")
     print(f"Your notebooks are in {folder.resolve()}. Begin with 00_start_here.ipynb.", flush=True)
     os.chdir(folder)
     # So that the kernel is this Python, even if its environment was never activated.
@@ -50,5 +102,9 @@ def lab(folder: Path, arguments: Sequence[str]) -> None:
     os.execv(sys.executable, command)  # so that Ctrl-C reaches JupyterLab alone
 
 
-def _line(notebook: Path) -> str:
-    return f"{hashlib.sha256(notebook.read_bytes()).hexdigest()} {notebook.name}"
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _line(folder: Path, name: str) -> str:
+    return f"{digest((folder / name).read_bytes())} {name}"

@@ -71,7 +71,9 @@ def _style(rules: str, name: str) -> str:
 
 def _running_cell() -> tuple[str | None, str | None]:
     request = getattr(get_ipython(), "parent_header", None) or {}
-    return request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")
+    about = request.get("metadata", {})
+    cell = about.get("cellId") or about.get("colab", {}).get("cell_id")
+    return cell, request.get("header", {}).get("msg_id")
 
 
 def _close_replaced(cell: str | None, run: str | None, new: object) -> None:

@@ -1,6 +1,5 @@
 """A course folder in nbgrader's layout, and the students' copy of an assignment."""
 
-import hashlib
 import io
 import logging
 import os
@@ -24,6 +23,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
 from lfd_teach.homework.masters import add_up_points, vary
+from lfd_teach.lab import digest
 
 _CONFIG = "nbgrader_config.py"
 _SETTINGS = """# Settings for nbgrader's own tools. Run them from this folder.
@@ -220,10 +220,6 @@ def is_test(cell: nbformat.NotebookNode) -> bool:
 
 def gradebook_time(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None)
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def write(path: Path, content: bytes) -> None:

@@ -12,6 +12,7 @@ from nbgrader.utils import is_solution
 
 from lfd_teach.homework.cells import Cell, Ungradable, cell_from, with_id
 from lfd_teach.homework.course import is_test
+from lfd_teach.site.lessons import SET_UP
 
 HIDDEN = re.compile(r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*\n?", re.M | re.S)
 ADDED = "added by the student"
@@ -127,7 +128,7 @@ class Template:
         return place in self.answers and self.cells[place].kind == "markdown"
 
     def _is_new(self, cell: Cell) -> bool:
-        return _plain(cell) not in self._given
+        return _plain(cell) not in self._given and not cell.source.startswith(SET_UP)
 
 
 def _plain(cell: Cell) -> str:

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from lfd_teach.errors import Refusal
-from lfd_teach.homework.course import Assignment, digest, write
+from lfd_teach.homework.course import Assignment, write
+from lfd_teach.lab import digest
 
 FORMAT = 2
 

@@ -1,10 +1,10 @@
 """Puts a finished site into its folder, replacing only files that an earlier build wrote."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 
 from lfd_teach.errors import Refusal
+from lfd_teach.lab import digest
 
 # One line for each file that we wrote: its SHA-256 and its path.
 _WRITTEN = ".lfd-aides-site"
@@ -13,10 +13,16 @@ _WRITTEN = ".lfd-aides-site"
 def require_ours(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise Refusal(f"{folder} is a file. Name a new folder for the site.")
-    if folder.exists() and any(folder.iterdir()) and not (folder / _WRITTEN).exists():
+    names = {path.name for path in folder.glob("*")} - {".git"}
+    if names and _WRITTEN not in names:
         raise Refusal(f"{folder} holds files that this command did not make. Name a new folder.")
     written = _written(folder)
     _require_untouched(folder, {_name(line) for line in written}, written)
+
+
+def written_names(folder: Path) -> list[str]:
+    """Of the files that an earlier build wrote, and that are still there."""
+    return sorted(name for name in {*map(_name, _written(folder))} if (folder / name).exists())
 
 
 def install(built: Path, folder: Path) -> None:
@@ -54,7 +60,7 @@ def _record(folder: Path, lines: set[str]) -> None:
 
 
 def _line(folder: Path, path: Path) -> str:
-    return f"{hashlib.sha256(path.read_bytes()).hexdigest()} {path.relative_to(folder).as_posix()}"
+    return f"{digest(path.read_bytes())} {path.relative_to(folder).as_posix()}"
 
 
 def _name(line: str) -> str:

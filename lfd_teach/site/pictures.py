@@ -36,17 +36,23 @@ def _publish_figure(figure: Figure, folder: str) -> None:
         (own / f"{number}.svg").write_text(layer, encoding="utf-8")
         sentences.append(sentence)
     (own / "background.svg").write_text(background, encoding="utf-8")
+
+    def setting(state: State) -> dict[str, Any]:
+        stops = {n: stop for n, stop in enumerate(state) if isinstance(stop, int)}
+        return {"number": kept.index(state), "label": describe(figure, stops)}
+
     description = {
         "title": figure.title,
         "number": own.name,
         "size": figure.size,
         "panels": len(figure.panels),
-        "default": kept.index(figure.state()),
         "sentences": sentences,
         "handle": _handle(figure, kept) if snaps(figure) else None,
         "more_in_notebook": bool(figure.grabbed) and not snaps(figure),
         "asked": bool(figure.question),
-        "settled": kept.index(figure.settled_state),
+        "opening": setting(figure.state()),
+        "result": setting(figure.settled_state),
+        "presets": {name: setting(figure.state(values)) for name, values in figure.presets.items()},
         "settling": [number for number, state in enumerate(kept) if figure.settles(state)],
         "controls": [
             {

@@ -1,6 +1,12 @@
 // Swaps a figure's ready-made pictures. The values, picture and sentence always change together.
+const withSubscripts = (sentence) => sentence.split(/(?<=\bE)_(in|out|cv|test|val|hint|aug)\b/)
+  .map((text, n) => (n % 2 ? Object.assign(document.createElement("sub"), { textContent: text }) : text));
+for (const { lastChild } of document.querySelectorAll(".still figcaption")) {
+  lastChild.replaceWith(...withSubscripts(lastChild.textContent));
+}
+
 for (const figure of document.querySelectorAll(".lfd-figure")) {
-  const { controls, sentences, settled, settling, handle } = JSON.parse(figure.querySelector("script").textContent);
+  const { controls, sentences, opening, result, settling, handle } = JSON.parse(figure.querySelector("script").textContent);
   const rows = [...figure.querySelectorAll(".control")];
   const caption = figure.querySelector("figcaption");
   const loaded = new Map();
@@ -35,9 +41,7 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
   const announce = (stops) => rows.forEach((row, c) =>
     row.querySelector("[type=range]")?.setAttribute("aria-valuetext", controls[c].texts[stops[c]]));
 
-  const say = (sentence) => caption.replaceChildren(
-    ...sentence.split(/(?<=\bE)_(in|out|cv|test|val|hint|aug)\b/).map((text, n) =>
-      n % 2 ? Object.assign(document.createElement("sub"), { textContent: text }) : text));
+  const say = (sentence) => caption.replaceChildren(...withSubscripts(sentence));
 
   const moveTo = (number) => {
     for (let c = rows.length - 1; c >= 0; c--) {
@@ -78,7 +82,8 @@ for (const figure of document.querySelectorAll(".lfd-figure")) {
   placeHandle(numberOf(position()));
   announce(position());
   say(caption.textContent);
-  figure.addEventListener("settle", () => moveTo(settled));
+  figure.addEventListener("move", ({ detail }) =>
+    moveTo({ opening: opening.number, result: result.number }[detail] ?? detail));
   figure.addEventListener("input", update);
   for (const type of ["input", "focusin", "pointerover"]) figure.addEventListener(type, loadNeighbors);
 }

@@ -7,7 +7,8 @@ for (const [n, question] of asked.entries()) {
   const buttons = question.querySelectorAll("button");
   const verdict = Object.assign(document.createElement("div"), { className: "verdict", ariaLive: "polite" });
   const skip = Object.assign(document.createElement("button"), { className: "skip", textContent: "Show the answer" });
-  (figure ?? question).after(verdict, skip);
+  (figure?.parentNode ?? question).after(verdict, skip);
+  verdict.after(Object.assign(document.createElement("div"), { className: "key with-answers", innerHTML: verdicts[""] }));
   let guess = "";
   let settled = !figure;
   let said = "";
@@ -15,9 +16,7 @@ for (const [n, question] of asked.entries()) {
   const refresh = () => {
     skip.hidden ||= settled && guess !== "";
     const due = skip.hidden ? verdicts[guess] : (reminders[guess] ?? "");
-    if (due === said) return;
-    verdict.innerHTML = said = due;
-    dispatchEvent(new Event("resize")); // the presenting view fits its type again
+    if (due !== said) verdict.innerHTML = said = due;
   };
 
   for (const button of buttons) button.onclick = () => {
@@ -28,7 +27,7 @@ for (const [n, question] of asked.entries()) {
   };
   skip.onclick = () => {
     skip.hidden = true;
-    figure?.dispatchEvent(new Event("settle"));
+    figure?.dispatchEvent(new CustomEvent("move", { detail: "result" }));
     refresh();
   };
   figure?.addEventListener("settled", () => {
