@@ -13,8 +13,8 @@ ROOT = Path(__file__).parents[1]
 MATHEMATICS = ["preprocessing", "pca", "neighbors"]
 MATHEMATICS += ["selection", "nonlinear", "hints", "cleaning", "penalties"]
 LAYERS = [
-    ["_text", "_quiet", "_errors"], ["_validation"], ["_numerics"], MATHEMATICS, ["datasets"],
-    ["figures"], ["checks"], ["explore"], ["lfd_teach"],
+    ["_text", "_quiet", "_errors", "_stand_in"], ["_validation"], ["_numerics"], MATHEMATICS,
+    ["datasets"], ["figures"], ["checks"], ["explore"], ["lfd_teach"],
     ["__init__", "__main__", "_cli", "_display"],  # the ways in
 ]  # fmt: skip
 FILES = {

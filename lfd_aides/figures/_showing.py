@@ -2,10 +2,10 @@
 
 from typing import Any, NamedTuple
 
-import ipywidgets as widgets
 from IPython import get_ipython
 from IPython.display import display
 
+from lfd_aides._stand_in import StandIn
 from lfd_aides._text import as_html
 from lfd_aides.figures import _stored
 from lfd_aides.figures._asking import Asking
@@ -15,14 +15,6 @@ from lfd_aides.figures._pictures import pictures
 from lfd_aides.figures._question import Prediction
 
 _MOST_LIVE = 60  # for front ends that do not say which cell is running
-
-# The live widget brings these rules, so the stand-in shows where that is missing or has no kernel.
-_WHILE_LIVE = """.NAME {display: none}
-.lfd-alive.jupyter-widgets-disconnected {display: none}
-.jp-OutputArea-child:has(.lfd-alive.jupyter-widgets-disconnected) + * .NAME {display: block}"""
-_HIDE_ERROR_BOX = """.jp-OutputArea-child:has(+ * .NAME):not(:has(.lfd-alive))
-  {height: 0; overflow: hidden; display: block}"""
-_NOTE = "<p><b>This is a saved copy. To use it, run the cells again (Run ▸ Run All Cells).</b></p>"
 
 
 class Shown(NamedTuple):
@@ -37,18 +29,15 @@ shown: list[Shown] = []
 
 
 def show(subject: Description | Prediction) -> None:
-    """A saved notebook keeps no widget, so a stand-in follows, which the widget hides."""
     _close_replaced(*(place := _running_cell()), subject)
     live = Live(subject) if isinstance(subject, Description) else None
     question = subject.question if isinstance(subject, Description) else subject
     inner = Asking(question, live) if question else live
     assert inner
-    name = f"lfd-stand-in-{inner.model_id}"
-    hide = widgets.HTML(_style(_WHILE_LIVE, name), layout={"display": "none"})
-    box = Box([hide, inner]).add_class("lfd-alive")
+    stand_in = StandIn()
+    box = Box([stand_in.hider, inner])
     shown.append(Shown(*place, subject, box, live))
-    view = {"version_major": 2, "version_minor": 0, "model_id": box.model_id}
-    display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
+    stand_in.show_live(box)
 
     output: dict[str, Any] = {
         "data": {"text/plain": question.text if question else ""},
@@ -60,13 +49,8 @@ def show(subject: Description | Prediction) -> None:
         output = _stored.still(live.figure, picture, "jpeg", live.text)
         page += _stored.image(live.figure, picture, "jpeg", live.text)
         page += f"<p>{as_html(live.text)}</p>"
-    page = f'<div class="{name}">{_style(_HIDE_ERROR_BOX, name)}{page}{_NOTE}</div>'
-    output["data"]["text/html"] = page
+    output["data"]["text/html"] = stand_in.html(page)
     display(output["data"], metadata=output["metadata"], raw=True)
-
-
-def _style(rules: str, name: str) -> str:
-    return f"<style>{rules.replace('NAME', name)}</style>"
 
 
 def _running_cell() -> tuple[str | None, str | None]:

@@ -77,7 +77,7 @@ def steps_of(lesson: Lesson) -> list[Step]:
 
 def results_of(steps: list[Step]) -> list[tuple[Published, Published]]:
     """What a worksheet's reader cannot drag to: each figure with each setting that a task needs."""
-    results = {}
+    results: dict[tuple[int, int], tuple[Published, Published]] = {}
     for step in steps:
         own = [figure for cell in step.cells for figure in figures_of(cell)]
         wanted = [(f, s) for f in own for s in ([f["result"]] if f["asked"] else f["uncued"])]

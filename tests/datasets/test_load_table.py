@@ -53,6 +53,11 @@ def notes(table):
 FORMS = {
     "clean": (CLEAN, ""),
     "tabs": (CLEAN.replace(",", "\t"), ""),
+    "runs of spaces": (
+        'name  rate income\n "Zoë"   1.5\t47000\nBo ?  900\n NA -0.25 1250000\n',
+        "runs of spaces",
+    ),
+    "two dots": (CLEAN.replace(",,", ",..,"), "missing"),
     "pipes": (CLEAN.replace(",", "|"), ""),
     "byte-order mark": ("\ufeff" + CLEAN, ""),
     "Windows": (CLEAN.replace("\n", "\r\n"), ""),
@@ -144,6 +149,15 @@ def test_what_lies_far_below_the_first_rows_is_noticed_too():
         ("a;b;c\n1,234;1,5;2.5\n", "decimal=", {"decimal": "."}, [1234, 1.5, 2.5]),
         ("a,b;c\nx,y;z\n", "sep=", {"sep": ";"}, ["x,y", "z"]),
         ("5.1,3,x\n4.9,2,y\n", "header=None", {"header": None}, [5.1, 3, "x"]),
+        (" 0.31    0.3  0\n 0.52   33.6  1\n", "header=None", {"header": None}, [0.31, 0.3, 0]),
+        (
+            '15.0  4 3000.\t"a b"\n16.0  6 37.\t"c"\n',
+            "None",
+            {"header": None},
+            [15, 4, 3000, "a b"],
+        ),
+        ("Batch 2\n31,clerk,40\n52,smith,45\n", "None", {"header": None}, [31, "clerk", 40]),
+        ("Batch,,\n31,clerk,40\n52,smith,45\n", "None", {"header": None}, [31, "clerk", 40]),
         ("2019,2020\n5,6\n", "header=0", {"header": 0}, [5, 6]),
         ("size,\tmass\nL,W\n1,2\n3,4\n5,6\n", "header=1", {"header": 1}, [1, 2]),
         ("price\n1,5\n2,5\n", "sep=';'", {"sep": ";"}, [1.5]),
@@ -201,6 +215,8 @@ def test_what_may_be_a_mistake_gives_a_warning(content, message, first_column):
         ("a,b\n1,2\n", {"header": 5}, "past the last row"),
         ("a,b\n1,2\n", {"header": True}, "header="),
         ("a,b\n1,2\n", {"sep": ";;"}, "one character"),
+        ("a,b\n1,2\n", {"missing": {"c": 0}}, "names “c”. The columns are"),
+        ("a,b\n1,2\n", {"missing": [[0]]}, "missing= must be"),
         ("a,b\n1,2\n", {"decimal": ";"}, "decimal="),
         ("a,b\n1,2\n", {"encoding": "klingon"}, "no encoding="),
         ("x," * 6000 + "\n" + "1," * 6000, {}, "limit is 5,000"),
@@ -225,6 +241,41 @@ def test_names_are_kept_as_typed_and_made_distinct():
 def test_one_column():
     assert load("age\n1\n\n2\n")["age"].tolist() == [1, 2]
     assert load("who\nAl\nLee, Bo\nCy\nDi\n")["who"].tolist() == ["Al", "Lee, Bo", "Cy", "Di"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "address\n12 Main Street\n7 Elm Road\n",
+        "full name\nAl Bo\nCy Di\n",
+        "price\n1 234\n22 345\n",
+        "name\tplace\nAl\t12.5 40.2\nBo\t13.5 41.0\n",
+        "a, b\n1, 2\n3, 4\n",
+    ],
+)
+def test_spaces_within_values_do_not_cut_them(content):
+    assert load(content).shape == (2, 1 + ("\t" in content or "," in content))
+
+
+def test_text_with_no_header_is_questioned():
+    survey = "red,small,yes\nblue,large,no\nred,large,no\nblue,small,yes\n"
+    with pytest.warns(UserWarning, match="header=None"):
+        load(survey)
+    assert len(load(survey, header=None)) == len(load(f"color,size,liked\n{survey}")) == 4
+
+
+@pytest.mark.parametrize("sheet", [False, True])
+def test_codes_for_missing_apply_to_all_columns_or_to_those_named(sheet):
+    rows = [["a", "b", "c"], [-200.0, 0, "x"], [0, "refused", -200], [1.5, "refused", "y"]]
+    content = xlsx(a=rows) if sheet else "\n".join(",".join(map(str, row)) for row in rows)
+    table = load(content, missing=[-200, "refused"])
+    expected = pd.DataFrame({"a": [NAN, 0, 1.5], "b": [0, NAN, NAN], "c": ["x", NAN, "y"]})
+    assert_frame_equal(table, expected)
+    assert "“-200” as a missing value" in notes(table)
+    table = load(content, missing={"b": [0, "refused"]})
+    assert table["a"].tolist() == [-200, 0, 1.5] and table["b"].isna().all()
+    with pytest.warns(UserWarning, match="No cell holds '-999'"):
+        load(content, missing=[-999, "refused"])
 
 
 def test_a_workbook_gives_dates_as_text_and_errors_as_missing():

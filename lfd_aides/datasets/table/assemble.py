@@ -14,6 +14,7 @@ from lfd_aides._text import named
 from lfd_aides._validation import Array
 from lfd_aides.datasets.table import delimited, numbers, workbook
 from lfd_aides.datasets.table.body import MOST_BYTES, Body, Report, numbered
+from lfd_aides.datasets.table.codes import Codes
 from lfd_aides.datasets.table.columns import Column, Findings
 
 
@@ -24,6 +25,7 @@ def read(
     encoding: str | None = None,
     header: Any = "infer",
     sheet: str | int | None = None,
+    missing: Any = None,
 ) -> tuple[pd.DataFrame, Report]:
     _check_keywords(sep, decimal, header)
     report = Report()
@@ -47,14 +49,14 @@ def read(
     _drop_trimmings(body, report)
     if gaps := int(body.rows[-1] - body.rows[0] + 1 - len(body.rows)):
         report.notes.append(f"Left out the empty rows within the table, {gaps:,} in all.")
-    return _frame(body, decimal, report), report
+    return _frame(body, decimal, missing, report), report
 
 
 def _check_keywords(sep: Any, decimal: Any, header: Any) -> None:
-    if sep is not None and not (
+    if sep not in (None, delimited.SPACES) and not (
         isinstance(sep, str) and len(sep) == 1 and sep.isascii() and sep not in '"\r\n\0'
     ):
-        raise ValueError(f"sep={sep!r} must be one character, such as ',' or ';' or '\\t'.")
+        raise ValueError(f"sep={sep!r} must be one character, such as ';', or r'\\s+' for spaces.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal={decimal!r} must be '.' or ','.")
     if header not in (None, "infer") and not (type(header) is int and header >= 0):
@@ -115,7 +117,7 @@ def _is_number(cell: Any) -> bool:
     return numbers.parse(str(cell).strip()) is not None
 
 
-def _frame(body: Body, decimal: str | None, report: Report) -> pd.DataFrame:
+def _frame(body: Body, decimal: str | None, missing: Any, report: Report) -> pd.DataFrame:
     unused = [
         not name and (pd.isna(cells) | (cells == "" if cells.dtype == object else False)).all()
         for name, cells in zip(body.names, body.columns, strict=True)
@@ -126,6 +128,8 @@ def _frame(body: Body, decimal: str | None, report: Report) -> pd.DataFrame:
     names = _distinct([body.names[i] for i in places], report)
     columns = {name: body.columns[i] for name, i in zip(names, places, strict=True)}
     body.columns.clear()  # so that each column's text is freed once it is read
+    findings, codes = Findings(report), Codes(missing, names)
+    codes.blank(columns, findings)  # words first, or they would make a column text
 
     unread = {
         name: Column(name, columns[name], body.rows)
@@ -133,10 +137,11 @@ def _frame(body: Body, decimal: str | None, report: Report) -> pd.DataFrame:
         if columns[name].dtype == object
     }
     marks = body.marks | {c.mark for c in unread.values() if c.is_numeric and c.mark}
-    findings = Findings(report)
     for name in list(unread):
         column = unread.pop(name)
         columns[name] = column.values(decimal, _usual_mark(column, marks, body.sep), findings)
+    codes.blank(columns, findings)
+    report.doubts += [f"No cell holds {code!r}, which missing= names." for code in codes.unseen]
     findings.finish()
     return pd.DataFrame({name: _whole(values) for name, values in columns.items()}, copy=False)
 

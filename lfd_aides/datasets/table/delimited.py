@@ -20,6 +20,8 @@ from lfd_aides.datasets.table.body import Body, Report, numbered, require_width
 
 _SEPARATORS = "\t;|,"  # the least likely to be part of a value comes first
 _QUOTED = re.compile(rf'(?<![^\n {_SEPARATORS}])(?:"[^"]*")+')
+SPACES = r"\s+"
+_WORD = re.compile(r'(?:"[^"]*")+|\S+')
 _NO_SEPARATOR = "\x1f"
 _HEAD_CHARACTERS = 2_000_000
 _LONGEST_ROW = 1_000_000
@@ -62,7 +64,10 @@ def _read(
         report.notes.append(f"Took row 1 to name the separator, {declared[1]!r}.")
     else:
         declared = None
-    sep = sep or _separator(lines)
+    if (sep := sep or _separator(lines)) == SPACES:
+        report.notes.append("Took runs of spaces to separate the columns. If not, set sep=.")
+        tabbed = ("\t".join(_WORD.findall(line)) + "\n" for line in _lines(text))
+        return _read(io.StringIO("".join(tabbed)), report, "\t", decimal, header)
     head = [[cell.strip() for cell in row] for row in _split(lines, sep)]
     names, start = names_row.locate(head, header, report)
     start = max(start, bool(declared))
@@ -131,6 +136,8 @@ def _separator(lines: list[str]) -> str:
         return max(widths.values()) if usable else 0
 
     best = max(_SEPARATORS, key=agreeing)
+    if _is_spaced(unquoted, best if agreeing(best) else _NO_SEPARATOR):
+        return SPACES
     if not agreeing(best):  # one column, with any separator in a value kept as it is
         return _NO_SEPARATOR
     if best in ";|" and agreeing(best) == agreeing(","):
@@ -141,6 +148,24 @@ def _separator(lines: list[str]) -> str:
                 f"Add sep={best!r} or sep=','."
             )
     return best
+
+
+def _is_spaced(lines: list[str], rival: str) -> bool:
+    """Spaces also stand in names, addresses and 1 234, so it takes numbers or a grid to tell."""
+    lower = lines[len(lines) // 2 :]
+    widths = Counter(len(line.split()) for line in lower)
+    width, rows = max(widths.items(), key=lambda item: item[1], default=(0, 0))
+    if width < 2 or rows < 0.8 * len(lower) or rival in ",;|":
+        return False
+    first, last = lines[0], lower[-1]
+    if rival in first and len(first.split()) != width:
+        return False
+    cells = last.split(rival)
+    found = [[numbers.parse(word) is not None for word in cell.split()] for cell in cells]
+    if any(sum(f) > 1 and not numbers.parse(c.strip()) for c, f in zip(cells, found, strict=True)):
+        return True
+    is_grid = all(len(line.split()) == width for line in lines) and not numbers.parse(first.strip())
+    return rival == _NO_SEPARATOR and is_grid and (any(found[0]) or width > 3)
 
 
 def _mark_of_file(marks: set[str], sep: str) -> str | None:

@@ -18,18 +18,23 @@ def locate(head: Sequence[Row], header: Any, report: Report) -> tuple[Row | None
     if not filled:
         raise ValueError("The file is empty. Save it again, with a header and some rows.")
     if header is None:
-        return None, 0
-    if header == "infer":
-        at = _infer(head, filled)
+        names, at = None, _Shape(head, filled).first_example()
+    elif header == "infer":
+        at = _infer(_Shape(head, filled), report)
+        names = head[at]
     elif (at := next((n for n in filled if n >= header), -1)) < 0:
         raise ValueError(f"header={header} is past the last row, {filled[-1] + 1}. Lower it.")
+    else:
+        names = head[at]
     if above := [n for n in filled if n < at]:
         titles = named((" ".join(filter(None, head[n])) for n in above), 2)
         report.notes.append(
             f"Took the column names from row {at + 1}, and left out what is above it: {titles}. "
             "If that is wrong, set header= to the number of rows above the names."
+            if names
+            else f"Left out the title above row {at + 1}: {titles}."
         )
-    return head[at], at + 1
+    return names, at + bool(names)
 
 
 def extent(row: Row) -> int:
@@ -37,33 +42,47 @@ def extent(row: Row) -> int:
     return next((len(row) - n for n, cell in enumerate(reversed(row)) if cell), 0)
 
 
-def _infer(head: Sequence[Row], filled: list[int]) -> int:
+class _Shape:
     """A title is narrower than the table, and names are words where the data are numbers."""
-    lower = [head[n] for n in filled[len(filled) // 2 :]]
-    width = median_high(map(extent, lower))
-    count = median_high(sum(map(bool, row)) for row in lower)
-    numeric = [i for i in range(width) if 2 * sum(_is_number(row, i) for row in lower) > len(lower)]
 
-    def is_data(n: int) -> bool:
-        return any(_is_number(head[n], i) for i in numeric) and not words(n)
+    def __init__(self, head: Sequence[Row], filled: list[int]) -> None:
+        self.head, self.filled = head, filled
+        lower = [head[n] for n in filled[len(filled) // 2 :]]
+        self.width = median_high(map(extent, lower))
+        count = median_high(sum(map(bool, row)) for row in lower)
+        shares = (sum(_is_number(row, i) for row in lower) / len(lower) for i in range(self.width))
+        self.numeric = [i for i, share in enumerate(shares) if share > 0.5]
+        wide = (n for n in filled if extent(head[n]) >= self.width)
+        self.wide = [n for n in wide if 2 * sum(map(bool, head[n])) >= count] or filled
 
-    def words(n: int) -> int:
-        cells = (head[n][i] for i in numeric if i < len(head[n]))
+    def words(self, n: int) -> int:
+        cells = (self.head[n][i] for i in self.numeric if i < len(self.head[n]))
         return sum(not numbers.is_missing(cell) and not numbers.parse(cell) for cell in cells)
 
-    def is_wide(n: int) -> bool:
-        return extent(head[n]) >= width and 2 * sum(map(bool, head[n])) >= count
+    def is_data(self, n: int) -> bool:
+        return any(_is_number(self.head[n], i) for i in self.numeric) and not self.words(n)
 
-    first, *later = [n for n in filled if is_wide(n)] or filled
-    if is_data(first):
-        earlier = [n for n in filled if n < first]
-        if earlier and words(earlier[-1]) and len(head[earlier[-1]]) > 1:
+    def is_title(self, n: int) -> bool:
+        alone = sum(map(bool, self.head[n])) == 1 and (self.width > 2 or len(self.head[n]) == 1)
+        return n < self.wide[0] and not self.is_data(n) and (alone or self.head[n][0][:1] == "#")
+
+    def first_example(self) -> int:
+        return next(n for n in self.filled if not self.is_title(n))
+
+
+def _infer(shape: _Shape, report: Report) -> int:
+    head, numeric, words = shape.head, shape.numeric, shape.words
+    first, *later = shape.wide
+    if shape.is_data(first):
+        earlier = [n for n in shape.filled if n < first]
+        if earlier and words(earlier[-1]) and not shape.is_title(earlier[-1]):
             return earlier[-1]  # the last column has no name, or every row has a cell too many
         one_column = " If it is one column with commas in its numbers, add sep=';'."
+        one_column *= len(earlier) == 1 and shape.width == 2
         raise ValueError(
             f"Row {first + 1} holds numbers where the column names should be: "
             f"{named(head[first], 3)}. Add header=None if the file has no names, or "
-            f"header={first} if these are the names.{one_column * (len(earlier) == 1)}"
+            f"header={first} if these are the names.{one_column}"
         )
     if len(later) > 1 and numeric and words(later[0]) == len(numeric):
         second = later[0]
@@ -75,6 +94,16 @@ def _infer(head: Sequence[Row], filled: list[int]) -> int:
                 f"{named(head[first], 3)}, or {named(head[second], 3)}. "
                 f"Add header={first} or header={second}."
             )
+    recurring = [
+        name
+        for i, name in enumerate(head[first])
+        if name and any(head[n][i : i + 1] == [name] for n in later)
+    ]
+    if not numeric and 2 * len(recurring) > shape.width:
+        report.doubts.append(
+            f"Row {first + 1} was taken for the column names, but {named(recurring, 3)} also "
+            "stand among the values below. If it is an example, add header=None."
+        )
     return first
 
 

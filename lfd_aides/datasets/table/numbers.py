@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 # In a column of text, only these mean "missing". "None" and "-" may well be labels.
-MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"})
-_MISSING_NUMBER = {mark.lower() for mark in MISSING} | {"none", "n.a.", "-", "--", "–", "—", "."}
+MISSING = {"", "?", "..", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}
+_MISSING_NUMBER = {mark.lower() for mark in MISSING} | {"none", "n.a.", "--", "...", *"-–—.…:"}
 
 _MONEY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩]|USD|EUR|GBP|CHF)"
 _TYPED = re.compile(

@@ -23,8 +23,9 @@ class Project:
 
     With no `path` it starts on the bundled penguins. Every argument can also be set in the
     widgets, but those written here survive a rerun. `task` is "classification" or "regression",
-    `split` is "random", "stratified" or "time", and `learner` is "k-NN" or "ridge". Any other
-    keyword goes to `datasets.load_table`.
+    `split` is "random", "stratified" or "time", and `learner` is "k-NN" or "ridge". `group` names
+    a column, such as a patient's id, whose rows must stay together on one side of every split. Any
+    other keyword, such as `missing`, goes to `datasets.load_table`.
     """
 
     _latest: ClassVar[Session | None] = None
@@ -38,11 +39,14 @@ class Project:
         task: str | None = None,
         split: str = "random",
         learner: str = "k-NN",
+        group: str | None = None,
         **keywords: Any,
     ) -> None:
         file = File(EXAMPLE if path is None else Path(path).expanduser().absolute())
         study = Study.of(file, keywords, target=target, split=split)
         study.set_settings(learner=learner)
+        if group is not None:
+            study.set_group(group)
         if features is not None:
             study.set_features(features)
         if task is not None:

@@ -1,5 +1,6 @@
 """Step 1: the file, the target, the features, and which rows are locked away."""
 
+import ast
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,44 +19,44 @@ _SPLITS = {
     "time": "the last fifth (rows in time order)",
 }
 _HINTS = {"sep": "; or \\t", "decimal": ". or ,", "encoding": "cp1252", "header": "0, or None",
-          "sheet": "its name"}  # fmt: skip
+          "sheet": "its name", "missing": "-999"}  # fmt: skip
 
 
 class Choose(Step):
     number, title = 1, "choose the table and lock the test rows away"
-    offers = (
-        "upload or path; sep, decimal, encoding, header and sheet; target; task; features; split"
-    )
+    offers = "upload or path; how to read it; target; task; features; split; groups"
 
     def build(self) -> None:
         self.upload = widgets.FileUpload(
-            accept=".csv,.tsv,.txt,.xlsx",
+            accept=".csv,.tsv,.txt,.data,.dat,.xlsx",
             description="Upload, up to 10 MB",
             layout={"width": "200px"},
         )
         self.path = widgets.Text(
-            description="or a path", placeholder="data/mine.csv", style=LABELLED,
-            layout={"width": "440px"},
+            description="or a path", placeholder="data/mine.csv", continuous_update=False,
+            style=LABELLED, layout={"width": "440px"},
         )  # fmt: skip
         self.read = widgets.Button(description="Read the path")
         self.keywords = {
             key: widgets.Text(
                 description=f"{key}=", placeholder=hint, continuous_update=False, style=LABELLED,
-                layout={"width": "160px"},
+                layout={"width": "280px"},
             )
             for key, hint in _HINTS.items()
         }  # fmt: skip
         self.target = menu("Target", width="400px")
         self.task = menu("Task", TASKS, "400px")
         self.split = menu("Lock away", [(text, how) for how, text in _SPLITS.items()], "400px")
+        self.group = menu("Keep together", width="400px")
         self.features = widgets.SelectMultiple(
-            description="Features", rows=8, style=LABELLED, layout={"width": "440px"}
+            description="Features", rows=9, style=LABELLED, layout={"width": "440px"}
         )
         hint = widgets.Label("Ctrl-click or ⌘-click adds or drops a feature.")
         self._file = widgets.VBox(
             [row(self.upload, self.path, self.read), row(*self.keywords.values())]
         )
-        self._columns = row(widgets.VBox([self.target, self.task, self.split, hint]), self.features)
+        menus = widgets.VBox([self.target, self.task, self.split, self.group, hint])
+        self._columns = row(menus, self.features)
 
         # ipywidgets 7 fills in `value` in an observer of its own, which runs before this one.
         self.on_change(
@@ -64,15 +65,23 @@ class Choose(Step):
             "_counter" if self.upload.has_trait("_counter") else "value",
         )
         self.on_click(self.read, self._read_path)
+        self.on_change(self.path, lambda typed: self._read_path() if typed else None)
+        # Enter on a path that has not changed, as when its file has been mended.
+        self.path.on_msg(lambda *_: self.act(self._read_path) if self.path.value else None)
         for box in self.keywords.values():
             self.on_change(box, lambda _: self._read(self.session.file, self._typed_keywords()))
         self.on_change(self.target, lambda name: self.study.set_target(name))
         self.on_change(self.task, lambda task: self.study.set_task(task))
         self.on_change(self.split, lambda how: self.study.set_split(how))
+        self.on_change(self.group, lambda name: self.study.set_group(name or None))
         self.on_change(self.features, lambda names: self.study.set_features(names))
 
     def content(self) -> Iterator[Part]:
         session = self.session
+        if session.file.upload is not None:
+            self.path.value = ""
+        if isinstance(self.upload.value, tuple):  # or the same file again would be no change
+            self.upload.value = ()
         for key, box in self.keywords.items():
             box.value = str(session.keywords.get(key, "")).replace("\t", "\\t")
         yield self._file
@@ -95,12 +104,15 @@ class Choose(Step):
         )
         offer(self.target, list(study.columns), study.target)
         offer(self.features, study.candidates, study.features)
+        groups = [(f"rows with the same {name}", name) for name in study.candidates]
+        offer(self.group, [("nothing: each row stands alone", ""), *groups], study.group or "")
         self.task.value, self.split.value = study.task, study.split
         yield self._columns
         training, test = study.sizes
         count = len(study.problem.features)
+        whole = f" of the groups in {quoted(study.group)}" * bool(study.group)
         yield html.paragraph(
-            f"They are {_SPLITS[study.split]}. The other {training:,} are for training: "
+            f"They are {_SPLITS[study.split]}{whole}. The other {training:,} are for training: "
             f"{study.task} of {quoted(study.target)} from {count} feature{'s' * (count != 1)}.",
             f"{test:,} rows are locked away.",
         )
@@ -110,7 +122,6 @@ class Choose(Step):
         if isinstance(files, dict):  # ipywidgets 7
             files = [{"name": name, **file} for name, file in files.items()]
         if files:
-            self.path.value = ""
             self._read_new(File(Path(files[-1]["name"]), bytes(files[-1]["content"])))
 
     def _read_path(self) -> None:
@@ -133,11 +144,21 @@ class Choose(Step):
         keywords: dict[str, Any] = {}
         for key, box in self.keywords.items():
             typed = box.value.strip().removeprefix(f"{key}=")
-            text = typed.strip("\"'“”")
+            text = typed.removeprefix("r" * (key == "sep")).strip("\"'“”")
             if key == "sep" and (text or box.value):
                 keywords[key] = "\t" if text in ("\\t", "tab") else text or " "
             elif key == "header" and (text.isdecimal() or text.lower() == "none"):
                 keywords[key] = int(text) if text.isdecimal() else None
+            elif key == "missing" and typed:
+                keywords[key] = _as_value(typed)
             elif text:
                 keywords[key] = text
         return keywords
+
+
+def _as_value(typed: str) -> Any:
+    """A Python literal, or else words with commas between them."""
+    try:
+        return ast.literal_eval(typed.replace("−", "-"))
+    except (ValueError, SyntaxError, TypeError):
+        return [word.strip() for word in typed.split(",")]

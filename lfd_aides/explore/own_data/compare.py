@@ -41,6 +41,7 @@ class Comparison:
     rows: int
     losses: dict[str, list[Array]]  # for each method and fold, one for each held-out row
     left_out: dict[str, str]  # the methods that could not be tried, and why
+    other_way: "Comparison | None" = None  # with groups kept whole, if here they are not
 
     def error(self, method: str) -> float:
         return float(self.problem.error(np.concatenate(self.losses[method]).mean()))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.stats import t as student_t
 
 from lfd_aides._text import quoted
 from lfd_aides._validation import Array
@@ -18,7 +19,7 @@ from lfd_aides.explore.own_data.split import Problem, labels
 class Score:
     method: str
     error: float
-    interval: tuple[float, float]  # 95%, if the test rows are independent
+    interval: tuple[float, float]  # 95%, if the test rows, or their groups, are independent
     baseline: float
     tested: int
     unlabelled: int
@@ -54,14 +55,24 @@ def score(
         for loss in (
             losses.mean(),
             problem.losses(y_test, guesses).mean(),
-            *_interval(losses, problem.classifies),
+            *_interval(losses, problem.classifies, *_evidence(losses, rows, problem.group)),
         )
     )
     return Score(method, error, (low, high), baseline, len(rows), len(test) - len(rows), len(y))
 
 
-def _interval(losses: Array, are_mistakes: bool, z: float = 1.96) -> tuple[float, float]:
-    n, mean = len(losses), losses.mean()
+def _evidence(losses: Array, rows: pd.DataFrame, group: str | None) -> tuple[float, float]:
+    """How many independent rows these are worth, and how many standard errors make 95%."""
+    if not group:
+        return len(losses), 1.96
+    gaps = losses - losses.mean()
+    sums = np.bincount(pd.factorize(rows[group], use_na_sentinel=False)[0], gaps)
+    worth = len(gaps) * (gaps @ gaps) / (sums @ sums) if len(sums) > 1 and sums.any() else 0
+    return float(np.clip(worth, len(sums), len(gaps))), student_t.ppf(0.975, max(len(sums) - 1, 1))
+
+
+def _interval(losses: Array, are_mistakes: bool, n: float, z: float) -> tuple[float, float]:
+    mean = losses.mean()
     if are_mistakes:  # Wilson's, which does not shrink to nothing when no mistake is made
         middle = (mean + z**2 / (2 * n)) / (1 + z**2 / n)
         half = z * np.sqrt(mean * (1 - mean) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
@@ -72,14 +83,14 @@ def _interval(losses: Array, are_mistakes: bool, z: float = 1.96) -> tuple[float
 
 @dataclass
 class _Opened:
-    name: str
     rows: Array  # a hash of each
+    sample: pd.DataFrame
     results: dict[str, str] = field(default_factory=dict)  # in words, by the code of the choice
 
 
 class Ledger:
-    """Knows a table by its rows, or by its name and length, so that a new split, another file
-    name or a small edit does not make it a new table."""
+    """Knows a table by its rows or its columns, so that a new split, another file name or a small
+    edit does not make it a new table."""
 
     def __init__(self) -> None:
         self._tables: list[_Opened] = []
@@ -97,12 +108,24 @@ class Ledger:
         opened.results[choice] = result
 
     def _find(self, source: Source) -> _Opened:
-        name, rows = source.file.path.name, source.row_hashes
+        rows = source.row_hashes
+        sample = source.table.iloc[:: 1 + len(rows) // 200].copy()
         for old in self._tables:
-            same_file = (old.name, len(old.rows)) == (name, len(rows))
-            if same_file or np.isin(rows, old.rows).mean() > 0.5:
+            same_columns = len(old.rows) == len(rows) and _agree(old.sample, sample)
+            if same_columns or np.isin(rows, old.rows).mean() > 0.5:
                 return old
-        return _Opened(name, rows)
+        return _Opened(rows, sample)
+
+
+def _agree(old: pd.DataFrame, new: pd.DataFrame) -> bool:
+    """In most columns. Ids that count up and lopsided labels would agree between strangers."""
+    alike = []
+    for name in old.columns.intersection(new.columns):
+        known = old[name].notna() & new[name].notna()
+        before, now = (table[name][known].astype(object) for table in (old, new))
+        if not before.is_monotonic_increasing and before.value_counts().max() < 0.8 * len(before):
+            alike.append((before == now).mean() > 0.9)
+    return 2 * sum(alike) > len(alike)
 
 
 ledger = Ledger()  # lasts as long as the kernel, so that rerunning a cell does not clear it

@@ -1,9 +1,11 @@
 """Text as HTML, with names shown as they were typed."""
 
+import base64
 import html
 from collections.abc import Iterable, Sequence
 
 from lfd_aides._text import as_html
+from lfd_aides.figures import Figure
 
 CSS = """<style>
 .lfd-own {max-width: 910px}
@@ -26,7 +28,9 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def alert(*parts: str) -> str:
-    style = "border-left: 5px solid #D55E00; background: #D55E0018; padding: 4px 12px"
+    style = (
+        "border-left: 5px solid #D55E00; background: #D55E0018; padding: 4px 12px; margin: 4px 0"
+    )
     return f'<div role="alert" style="{style}">{"".join(parts)}</div>'
 
 
@@ -50,3 +54,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[str]], aligns: str) -> st
 
 def code(text: str) -> str:
     return f"<pre>{html.escape(text)}</pre>"  # Jupyter looks for no formulas in a <pre>
+
+
+def still(figure: Figure) -> str:
+    frame = figure.render(density=1.5)
+    source = f"data:image/png;base64,{base64.b64encode(frame.encode('png')).decode()}"
+    alt = html.escape(f"{figure.title}. {frame.sentence}")
+    return f'<img src="{source}" width="{figure.size[0]}" alt="{alt}">{paragraph(frame.sentence)}'

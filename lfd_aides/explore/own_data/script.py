@@ -10,15 +10,15 @@ from sklearn.base import BaseEstimator
 
 from lfd_aides.explore.own_data import final, methods
 from lfd_aides.explore.own_data.methods import Settings
-from lfd_aides.explore.own_data.source import EXAMPLE, Source
+from lfd_aides.explore.own_data.source import EXAMPLE, Source, place_for
 from lfd_aides.explore.own_data.split import Problem
 
 _WIDTH = 92
-_SHUFFLE = "table = table.sample(frac=1, random_state=0)"
-_LAST_FIFTH = "test = table.tail(len(table) // 5)"
+_SHUFFLE = "{rows} = {rows}.sample(frac=1, random_state=0)"
+_LAST_FIFTH = "test = {rows}.tail(len({rows}) // 5)"
 _SPLITS = {
     "random": [_SHUFFLE, _LAST_FIFTH],
-    "stratified": [_SHUFFLE, 'test = table.sort_values(target, kind="stable").iloc[2::5]'],
+    "stratified": [_SHUFFLE, 'test = {rows}.sort_values(target, kind="stable").iloc[2::5]'],
     "time": [_LAST_FIFTH],
 }
 
@@ -29,7 +29,7 @@ def script(source: Source, problem: Problem, settings: Settings, method: str) ->
     writer.imports["lfd_aides.datasets"].add("load_table")
     path, remark = _literal(source.file.path.as_posix()), ""
     if source.file.upload is not None:
-        remark = "  # run this in the file's folder"
+        path, remark = _literal(place_for(source.file).name), "  # run this in the file's folder"
     elif source.file.path == EXAMPLE:
         writer.imports["importlib.resources"].add("files")
         path = f'files("lfd_aides.datasets") / "data" / "{EXAMPLE.name}"'
@@ -49,7 +49,7 @@ def script(source: Source, problem: Problem, settings: Settings, method: str) ->
         *(f"{name} = {_names(columns)}" for name, columns in groups.items()),
         f"features = {' + '.join(groups)}",
         "",
-        *_SPLITS[problem.split],
+        *_split(problem),
         f"train = table.drop(test.index).dropna(subset=[target]){sample}",
         "test = test.dropna(subset=[target])",
         "",
@@ -62,6 +62,19 @@ def script(source: Source, problem: Problem, settings: Settings, method: str) ->
         f'print(f"test {problem.error_name}: {{error:{".1%" if problem.classifies else ".6g"}}}")',
     ]
     return "\n".join(lines) + "\n"
+
+
+def _split(problem: Problem) -> list[str]:
+    rule = _SPLITS[problem.split]
+    if not problem.group:
+        return [line.format(rows="table") for line in rule]
+    return [
+        f"group = {_literal(problem.group)}",
+        "groups = table.drop_duplicates(group)  # one row stands for each group",
+        *(line.format(rows="groups") for line in rule),
+        *(line.format(rows="table") for line in rule[:-1]),
+        "test = table[table[group].isin(test[group])]",
+    ]
 
 
 def _literal(value: Any) -> str:

@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from IPython.display import display
 
 from lfd_aides._quiet import no_warnings
+from lfd_aides._stand_in import StandIn
 from lfd_aides._text import controls_note
 from lfd_aides.explore.own_data import html
 from lfd_aides.explore.own_data.source import File
@@ -16,7 +17,6 @@ from lfd_aides.explore.own_data.study import Study
 from lfd_aides.figures import Figure
 
 Part: TypeAlias = str | Figure | widgets.Widget  # HTML, a figure, or controls
-_WIDGET = "application/vnd.jupyter.widget-view+json"
 LABELLED = {"description_width": "initial"}
 # A letter that the font lacks is drawn as a box. The sentence below has it right.
 _MISSING_LETTER = "Glyph .* missing|Matplotlib currently does not support"
@@ -39,9 +39,8 @@ class Session:
         except (ValueError, OSError) as error:
             self.failure = str(error)
             return
-        self.failure, self.study.settings = "", old.settings
-        if file.path.name == old.source.file.path.name and old.target in self.study.columns:
-            self.study.set_target(old.target)
+        self.failure = ""
+        self.study.inherit(old)
 
     @contextmanager
     def changing(self, first: int) -> Iterator[None]:
@@ -80,6 +79,8 @@ class Step:
         self.box.add_class("lfd-own")
         self._texts: list[Any] = []
         self._lives: dict[Figure, Any] = {}
+        self._stand_in = StandIn()
+        self._stills: dict[Figure, str] | None = None  # once it has been shown in a cell
         self._syncing = False
         self.build()
 
@@ -101,10 +102,10 @@ class Step:
     def retire(self) -> None:
         """Leave only a note. Open widgets, and IPython's `Out`, would keep the table for good."""
         self.show([html.paragraph("A new project was started. Run this cell again.")])
-        box, note = self.box, self._texts[0]
-        box.children = [note]
+        box, note, hider = self.box, self._texts[0], self._stand_in.hider
+        box.children = [hider, note]
         for value in vars(self).values():
-            _close(value, but=(box, note))
+            _close(value, but=(box, note, hider))
         vars(self).clear()
         self.box = box
 
@@ -125,7 +126,7 @@ class Step:
 
     def show(self, parts: Sequence[Part]) -> None:
         old, self._lives = self._lives, {}
-        children, used = [self._style], 0
+        children, used = [self._style, self._stand_in.hider], 0
         for part in parts:
             if isinstance(part, Figure):
                 with no_warnings(_MISSING_LETTER):
@@ -145,6 +146,17 @@ class Step:
             text.value = ""
         for live in old.values():
             live.close()
+        if self._stills is not None:
+            self._keep(parts, update=True)
+
+    def _keep(self, parts: Sequence[Part], update: bool) -> None:
+        """What a saved or exported notebook shows of this step."""
+        old = self._stills or {}
+        with no_warnings(_MISSING_LETTER):
+            self._stills = {p: old.get(p) or html.still(p) for p in parts if isinstance(p, Figure)}
+        page = "".join(p if isinstance(p, str) else self._stills.get(p, "") for p in parts)
+        kept = {"text/html": self._stand_in.html(page), "text/plain": repr(self)}
+        display(kept, raw=True, display_id=self._stand_in.name, update=update)
 
     def on_change(self, widget: Any, action: Callable[[Any], None], trait: str = "value") -> None:
         def changed(change: Any) -> None:
@@ -174,10 +186,12 @@ class Step:
         return f"<step {self.number}: {self.title}. Run the notebook to see it.>"
 
     def _ipython_display_(self) -> None:
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.box.model_id}
-        display({"text/plain": repr(self), _WIDGET: view}, raw=True)
-        if hasattr(self, "session"):  # not retired
-            self.run()
+        if not hasattr(self, "session"):  # retired
+            display(self.box)
+            return
+        self._stand_in.show_live(self.box)
+        self._keep([], update=False)
+        self.run()
 
     def run(self) -> None:
         with self.session.lock:

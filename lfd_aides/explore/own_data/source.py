@@ -1,6 +1,7 @@
 """A table, with what is needed to read it again."""
 
 import io
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,3 +40,11 @@ class Source:
 def load(file: File, keywords: Mapping[str, Any]) -> Source:
     stream = file.path if file.upload is None else io.BytesIO(file.upload)
     return Source(file, dict(keywords), *read(stream, **keywords))
+
+
+def place_for(upload: File) -> Path:
+    """Beside the notebook, under its own name unless a different file has that."""
+    path = Path(upload.path.name)
+    others = (path.with_stem(f"{path.stem} ({n})") for n in itertools.count(2))
+    places = itertools.chain([path], others)
+    return next(p for p in places if not p.exists() or p.read_bytes() == upload.upload)

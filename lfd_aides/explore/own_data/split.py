@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 
 from lfd_aides._text import quoted
 from lfd_aides._validation import Array
@@ -20,7 +20,9 @@ MOST_CLASSES = 50
 MOST_FEATURES = 500
 
 
-def lock_away(table: pd.DataFrame, how: str, target: str) -> tuple[Array, Array]:
+def lock_away(
+    table: pd.DataFrame, how: str, target: str, group: str | None = None
+) -> tuple[Array, Array]:
     """The places of the training rows and of the test rows. `script` writes out the same rule.
 
     Training rows come shuffled or in time order, so that a sample is always the last of them.
@@ -32,6 +34,11 @@ def lock_away(table: pd.DataFrame, how: str, target: str) -> tuple[Array, Array]
         test = order.sort_values(target, kind="stable").iloc[2::5]
     else:
         test = order.tail(len(order) // 5)
+    if group:  # the same rule, on the first row of each group
+        groups = table[group].reset_index(drop=True)
+        firsts = groups.drop_duplicates().index
+        held = groups[firsts[lock_away(table[[target]].iloc[firsts], how, target)[1]]]
+        test = order[groups[order.index].isin(held)]
     return order.drop(test.index).index.to_numpy(), test.index.to_numpy()
 
 
@@ -63,6 +70,7 @@ class Problem:
     task: str
     split: str
     unlabelled: int  # training rows left out for want of a target
+    group: str | None = None  # rows that agree in this column stay on one side of every split
 
     @property
     def classifies(self) -> bool:
@@ -83,12 +91,28 @@ class Problem:
 
     def folds(self, y: Array) -> list[tuple[Array, Array]]:
         """(fitted on, held out). In time order, each fold is predicted from its past alone."""
+        if self.group:
+            return self._grouped_folds(len(y))
         if self.split == "time":
             return list(TimeSeriesSplit(FOLDS).split(y))
         fold = np.empty(len(y), dtype=int)
         dealt = np.argsort(y, kind="stable") if self.classifies else np.arange(len(y))
         fold[dealt] = np.arange(len(y)) % FOLDS
         return [(np.flatnonzero(fold != n), np.flatnonzero(fold == n)) for n in range(FOLDS)]
+
+    def _grouped_folds(self, count: int) -> list[tuple[Array, Array]]:
+        groups, names = pd.factorize(self.rows[self.group].tail(count), use_na_sentinel=False)
+        if len(names) <= FOLDS:
+            raise ValueError(
+                f"{count:,} training rows hold only {len(names)} values of {quoted(self.group)}, "
+                f"and the folds need {FOLDS + 1}. Choose another group, or none."
+            )
+        if self.split != "time":
+            return list(GroupKFold(FOLDS).split(groups, groups=groups))
+        return [
+            (np.flatnonzero(np.isin(groups, past)), np.flatnonzero(np.isin(groups, held)))
+            for past, held in TimeSeriesSplit(FOLDS).split(names)
+        ]
 
     def losses(self, y: Array, predictions: Array) -> Array:
         """One for each row: 0 or 1, or the squared error."""
@@ -111,7 +135,12 @@ def short(number: float) -> str:
 
 
 def pose(
-    training: pd.DataFrame, target: str, features: tuple[str, ...], task: str, split: str
+    training: pd.DataFrame,
+    target: str,
+    features: tuple[str, ...],
+    task: str,
+    split: str,
+    group: str | None,
 ) -> Problem:
     """Or a ValueError that says what to change."""
     known = training[target].notna()
@@ -139,4 +168,7 @@ def pose(
         )
     if not any(varies(rows[feature], rows[feature].nunique()) for feature in features):
         raise ValueError("The features are the same in every training row. Choose others.")
-    return Problem(rows, target, features, task, split, len(training) - len(rows))
+    problem = Problem(rows, target, features, task, split, len(training) - len(rows), group)
+    if group:
+        problem.folds(rows[target])
+    return problem

@@ -6,9 +6,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from lfd_aides.explore.own_data import drawing, geometry, html, methods, survey
+from lfd_aides._text import quoted
+from lfd_aides.explore.own_data import drawing, geometry, html, leaks, methods, survey
 from lfd_aides.explore.own_data.compare import Comparison
 from lfd_aides.explore.own_data.session import Part, Step, menu, offer, row
+from lfd_aides.explore.own_data.source import place_for
 from lfd_aides.explore.own_data.split import Problem
 from lfd_aides.explore.own_data.study import Study
 from lfd_aides.figures import Figure
@@ -87,7 +89,9 @@ def _columns(study: Study, variances: dict[str, float], surveyed: int) -> str:
             f"Shares of the distance, correlations and PCA use {_sample(problem, surveyed)}."
         )
     head = ["column", "role", "kind", "missing", "distinct", "least", "most", "σ", "of distance"]
-    return html.table(head, rows, "lllrrrrrr") + html.bullets(said)
+    alarms = leaks.alarms(problem, study.columns, study.likely_group)
+    alerts = "".join(html.alert(html.paragraph(alarm)) for alarm in alarms)
+    return alerts + html.table(head, rows, "lllrrrrrr") + html.bullets(said)
 
 
 class Compare(Step):
@@ -149,7 +153,8 @@ class Compare(Step):
         ]
         said = [f"Left out {method}. {why}" for method, why in comparison.left_out.items()]
         if problem.split == "time":
-            said.append("Each fold is predicted from the rows before it alone.")
+            earlier = "the groups that began before it" if problem.group else "the rows before it"
+            said.append(f"Each fold is predicted from {earlier} alone.")
         if comparison.rows < len(problem.rows):
             said.append(
                 f"This uses {_sample(problem, comparison.rows)}. More rows tend to lower the "
@@ -159,6 +164,7 @@ class Compare(Step):
             html.table(["method", problem.error_name, "folds", "what it is"], rows, "lrrl")
             + html.bullets(said)
             + html.paragraph("", comparison.verdict())
+            + _both_ways(comparison)
         )
         if not self._drawn or self._drawn[0] is not comparison:
             self._drawn = comparison, drawing.contest(comparison)
@@ -207,13 +213,14 @@ class Open(Step):
         low, high = map(problem.write, score.interval)
         said = [f"Test rows left out for a missing target: {score.unlabelled:,}."]
         said *= bool(score.unlabelled)
+        units = "groups" if problem.group else "rows"
         if score.fitted < len(problem.rows):
             said.append(f"To finish in seconds, it was fitted on {_sample(problem, score.fitted)}.")
         yield (
             _warning(study.other_results(method), is_open=True)
             + html.paragraph(
-                f"That is for {study.describe(method)}, on {score.tested:,} test rows. If rows are "
-                f"independent, a 95% interval is about {low} to {high}. The baseline scores "
+                f"That is for {study.describe(method)}, on {score.tested:,} test rows. If {units} "
+                f"are independent, a 95% interval is about {low} to {high}. The baseline scores "
                 f"{problem.write(score.baseline)}.",
                 f"Test {problem.error_name}: {problem.write(score.error)}.",
             )
@@ -232,6 +239,29 @@ class Script(Step):
         method = study.score.method
         remark = "# This test set has scored other choices too, so its score is optimistic.\n"
         yield html.code(remark * bool(study.other_results(method)) + study.script(method))
+        if (upload := study.source.file.upload) is not None:
+            if not (place := place_for(study.source.file)).exists():
+                place.write_bytes(upload)
+            yield html.paragraph(f"The script reads your upload from {place.absolute()}.")
+
+
+def _both_ways(comparison: Comparison) -> str:
+    if not (other := comparison.other_way):
+        return ""
+    mixed, whole = (other, comparison) if comparison.problem.group else (comparison, other)
+    write, group = comparison.problem.write, quoted(whole.problem.group)
+    tried = [method for method in whole.losses if method in mixed.losses]
+    rows = [
+        [way, *(write(result.error(method)) for method in tried)]
+        for way, result in [("groups cut apart", mixed), ("groups kept together", whole)]
+    ]
+    which = "second" if whole is comparison else "first"
+    return html.paragraph(
+        f"In the first row, a held-out row can have relatives with its own {group} among the rows "
+        "that are fitted. In the second it has none. A gap between them is what a method gains by "
+        f"recognizing a group, which is no help with a new one. Your test set is like the {which}.",
+        "The error, both ways.",
+    ) + html.table(["folds", *tried], rows, "l" + "r" * len(tried))
 
 
 def _warning(earlier: list[str], is_open: bool) -> str:

@@ -1,6 +1,7 @@
 """The student's choices and all that follows from them. A change discards what it makes stale."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from lfd_aides._text import named, quoted
-from lfd_aides.explore.own_data import final, survey
+from lfd_aides.explore.own_data import final, leaks, survey
 from lfd_aides.explore.own_data.compare import Comparison, Progress, compare, unwatched
 from lfd_aides.explore.own_data.methods import LEARNERS, METHODS, Settings, why_not
 from lfd_aides.explore.own_data.script import script
@@ -20,6 +21,7 @@ class Study:
     """One table. What needs choices that cannot work raises a ValueError with the cure."""
 
     def __init__(self, source: Source, target: str | None = None, split: str = "random") -> None:
+        self.group: str | None = None
         self.source = source
         self.settings = Settings()
         self.comparison: Comparison | None = None
@@ -36,18 +38,37 @@ class Study:
     def set_target(self, target: str) -> None:
         """Also guesses the task and the features afresh."""
         _require("target", target, list(self.source.table))
-        self.target = target
+        self.target, self.group = target, None if self.group == target else self.group
         self._lock_away()
         self.task, self.features = self._guesses()
 
     def set_split(self, split: str) -> None:
-        """Guesses that were left alone are made again, from the new training rows."""
         _require("split", split, SPLITS)
-        is_guessed = (self.task, self.features) == self._guesses()
-        self.split = split
-        self._lock_away()
-        if is_guessed:
-            self.task, self.features = self._guesses()
+        self._split_again(split, self.group)
+
+    def set_group(self, group: str | None) -> None:
+        """It stops being a feature, since no held-out row will share its value."""
+        if group is not None:
+            _require("group", group, self.candidates)
+        self._split_again(self.split, group)
+        self.features = tuple(name for name in self.features if name != group)
+
+    def inherit(self, old: "Study") -> None:
+        """Keep the choices that were made for an earlier version of this table."""
+        self.settings = old.settings
+        shared = len(self.columns.keys() & old.columns.keys()) / len(old.columns)
+        is_namesake = self.source.file.path.name == old.source.file.path.name
+        if old.target not in self.columns or not (is_namesake or shared > 0.5):
+            return
+        self.set_target(old.target)
+        if old.group in self.columns:
+            self.set_group(old.group)
+        task, suggested = old._guesses()
+        if old.task != task:
+            self.set_task(old.task)
+        if old.features != suggested:
+            mended = (set(self.features) & old.columns.keys()) - set(suggested)
+            self.set_features([n for n in self.candidates if n in mended or n in old.features])
 
     def set_task(self, task: str) -> None:
         _require("task", task, TASKS)
@@ -78,10 +99,20 @@ class Study:
 
     @cached_property
     def problem(self) -> Problem:
-        return pose(self._training, self.target, self.features, self.task, self.split)
+        return pose(self._training, self.target, self.features, self.task, self.split, self.group)
+
+    @cached_property
+    def likely_group(self) -> str | None:
+        return None if self.group else leaks.likely_group(self.problem, self.columns)
 
     def compare(self, progress: Progress = unwatched) -> Comparison:
-        self.comparison = self.comparison or compare(self.problem, self.settings, progress)
+        if not self.comparison:
+            problem, found = self.problem, compare(self.problem, self.settings, progress)
+            if group := self.group or self.likely_group:
+                other = replace(problem, group=None if self.group else group)
+                with suppress(ValueError):  # the sample may hold too few groups
+                    found = replace(found, other_way=compare(other, self.settings, progress))
+            self.comparison = found
         return self.comparison
 
     def open_test_set(self, method: str, progress: Progress = unwatched) -> final.Score:
@@ -108,7 +139,7 @@ class Study:
         return (
             f"{method}{',' * bool(learner)}{learner}, {quoted(self.target)} from {count} "
             f"feature{'s' * (count != 1)}, {self.split} split"
-        )
+        ) + f" by {quoted(self.group)}" * bool(self.group)
 
     def script(self, method: str) -> str:
         return script(self.source, self.problem, self.settings, method)
@@ -119,16 +150,29 @@ class Study:
 
     def _guesses(self) -> tuple[str, tuple[str, ...]]:
         features = survey.suggested_features(self.columns, self.target)
-        return guess_task(self._training[self.target]), features
+        return guess_task(self._training[self.target]), tuple(
+            f for f in features if f != self.group
+        )
+
+    def _split_again(self, split: str, group: str | None) -> None:
+        """Guesses that were left alone are made again, from the new training rows."""
+        is_guessed = (self.task, self.features) == self._guesses()
+        self.split, self.group = split, group
+        self._lock_away()
+        if is_guessed:
+            self.task, self.features = self._guesses()
 
     def _lock_away(self) -> None:
-        training, self._test_rows = lock_away(self.source.table, self.split, self.target)
+        training, self._test_rows = lock_away(
+            self.source.table, self.split, self.target, self.group
+        )
         self._training: pd.DataFrame = self.source.table.iloc[training]
         self.columns = survey.profiles(self._training)
         self._discard()
 
     def _discard(self) -> None:
-        vars(self).pop("problem", None)
+        for derived in "problem", "likely_group":
+            vars(self).pop(derived, None)
         self.comparison = self.score = None
 
 

@@ -3,16 +3,24 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from lfd_aides._text import named, quoted
+from lfd_aides.explore.own_data.ids import is_id
 from lfd_aides.explore.own_data.methods import MOST_CATEGORIES
 from lfd_aides.explore.own_data.split import FOLDS, MOST_FEATURES, Problem, short, varies
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}")
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|key)$)|[a-z]I[dD]$")
+_ID = (
+    " An id says nothing about a new example, yet it can swamp every distance. If this is a "
+    "measurement, select it in step 1."
+)
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[.]?"
+_DATE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[./-]\d\d?[./-]\d{2,4}|(19|20)\d\d[-/](0\d|1[012])$"
+    rf"|([a-z]+day,? |[a-z]{{3}},? )?(\d{{1,4}}(st|nd|rd|th)?[ ./-]*)?{_MONTH}[ ,/-]*\d",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -24,10 +32,11 @@ class Profile:
 
 
 def profiles(training: pd.DataFrame) -> dict[str, Profile]:
-    return {name: _profile(name, training[name]) for name in training}
+    return {name: _profile(name, training) for name in training}
 
 
-def _profile(name: str, column: pd.Series) -> Profile:
+def _profile(name: str, training: pd.DataFrame) -> Profile:
+    column = training[name]
     known = column.dropna()
     is_number, distinct = is_numeric_dtype(known), known.nunique()
     flaw = ""
@@ -35,12 +44,13 @@ def _profile(name: str, column: pd.Series) -> Profile:
         flaw = "constant" if distinct else "empty"
     elif not is_number and all(map(_DATE.match, known.head(20))):
         flaw = "dates"
-    elif not is_number and distinct > max(MOST_CATEGORIES, len(known) / 2):
+    elif (
+        not is_number
+        and distinct > max(MOST_CATEGORIES, len(known) / 2)
+        or is_number
+        and is_id(name, known, distinct, training)
+    ):
         flaw = "id-like"
-    elif is_number and distinct == len(known) and (known % 1 == 0).all():
-        # Prices are often all different too, but they do not count up almost one by one.
-        counts_up = float(known.max()) - float(known.min()) < 2 * len(known)
-        flaw = "id-like" if counts_up or _ID_NAME.search(name) else ""
     return Profile(is_number, len(column) - len(known), distinct, flaw)
 
 
@@ -57,12 +67,14 @@ def scale(column: pd.Series) -> list[str]:
 
 
 def remarks(problem: Problem, columns: dict[str, Profile]) -> list[str]:
-    """What will be done to the training rows, and what in them could mislead."""
+    """What will be done to the training rows. `leaks` says what in them could mislead."""
     said = _about_target(problem)
     for flaw in "empty", "constant", "id-like", "dates":
         flawed = [name for name in columns if columns[name].flaw == flaw and name != problem.target]
         if unused := [name for name in flawed if name not in problem.features]:
-            said.append(f"Not among the features ({flaw}): {named(unused)}.")
+            said.append(
+                f"Not among the features ({flaw}): {named(unused)}.{_ID * (flaw == 'id-like')}"
+            )
         if used := [name for name in flawed if name in problem.features]:
             said.append(f"Among the features, but unlikely to help ({flaw}): {named(used)}.")
     if gapped := [name for name in problem.numbers if columns[name].missing]:
@@ -83,7 +95,7 @@ def remarks(problem: Problem, columns: dict[str, Profile]) -> list[str]:
             f"Only the {MOST_CATEGORIES - 1} commonest labels get a column of their own, and the "
             f"rest share one: {named(many)}."
         )
-    return said + _about_order(problem, columns) + _about_copies(problem)
+    return said + _about_dates(problem, columns) + _about_copies(problem)
 
 
 def label_text(label: object) -> str:
@@ -110,34 +122,21 @@ def _about_target(problem: Problem) -> list[str]:
     return said
 
 
-def _about_order(problem: Problem, columns: dict[str, Profile]) -> list[str]:
-    for name in (name for name in columns if columns[name].flaw == "dates"):
-        if problem.split != "time":
-            return [
-                f"{quoted(name)} holds dates. To predict the future, sort the file from oldest to "
-                "newest and lock away the last rows."
-            ]
-        dates = problem.rows[name].dropna()
-        if dates.str.match(r"\d{4}-").all() and not dates.is_monotonic_increasing:
-            return [f"The rows are not in order of {quoted(name)}. Sort the file, oldest first."]
-    return []
+def _about_dates(problem: Problem, columns: dict[str, Profile]) -> list[str]:
+    dates = [name for name in columns if columns[name].flaw == "dates" and problem.split != "time"]
+    return [
+        f"{quoted(name)} holds dates. To predict the future, sort the file from oldest to newest "
+        "and lock away the last rows."
+        for name in dates[:1]
+    ]
 
 
 def _about_copies(problem: Problem) -> list[str]:
     used = problem.rows[[*problem.features, problem.target]]
     copies = int(pd.util.hash_pandas_object(used, index=False).duplicated().sum())
-    said = [
+    return [
         f"Training rows that repeat another in every feature and the target: {copies:,}. They are "
         "kept. If one example was entered twice, its copy flatters every error here."
         if copies
         else "No training row is a duplicate of another."
     ]
-    if problem.numbers and is_numeric_dtype(used[problem.target]):
-        sample = used.tail(1000)
-        with np.errstate(all="ignore"):
-            r = sample[problem.numbers].corrwith(sample[problem.target])
-        if twins := list(r.index[r.abs() > 0.995]):
-            said.append(
-                f"Almost a copy of the target: {named(twins)}. Would you know it before the target?"
-            )
-    return said

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
 from lfd_teach.refresh import ROOT
@@ -27,6 +28,12 @@ def choose(step, label, option):
     says(menu, option)  # the kernel may still be filling the menu
     options = [text.replace("\xa0", " ") for text in menu.locator("option").all_text_contents()]
     menu.select_option(index=options.index(option))
+
+
+def upload(step, path):
+    with step.page.expect_file_chooser() as dialog:
+        step.locator(".widget-upload").click()
+    dialog.value.set_files(path)
 
 
 def shoot(page, step, name):
@@ -50,9 +57,15 @@ def test_an_uploaded_file_goes_through_all_five_steps(tmp_path):
         says(test, "The test set is closed.")
         shoot(page, look, "0-penguins")
 
-        with page.expect_file_chooser() as dialog:
-            file.locator(".widget-upload").click()
-        dialog.value.set_files(mine)
+        upload(file, mine)
+        says(file, "“clientèle.csv” has 150 rows")
+        path = file.get_by_placeholder("data/mine.csv")
+        for rows in 40, 50:  # the second time, the text in the box is the same
+            customers(rows, seed=1).to_csv(served / "other.csv", index=False)
+            path.fill("other.csv")
+            path.press("Enter")
+            says(file, f"“other.csv” has {rows} rows")
+        upload(file, mine)
         says(file, "“clientèle.csv” has 150 rows and 6 columns")
         says(file, f"Column “{AGE}” holds numbers, but also “forty” in row 13")
         says(file, f"classification of “{PAID}” from 4 features")
@@ -85,6 +98,16 @@ def test_an_uploaded_file_goes_through_all_five_steps(tmp_path):
         code = script.locator("pre").inner_text()
         shoot(page, script, "5-script")
 
+        browser.settle(page)
+        assert page.get_by_text("Test error: ").filter(visible=True).count() == 1
+        browser.command(page, "docmanager:save")
+        exported = HTMLExporter().from_filename(str(served / NOTEBOOK))[0]
+        assert (
+            f"Test error: {score}" in re.sub("</?span>", "", exported) and "model.fit" in exported
+        )
+        assert len(re.findall(r'<img alt="[^"]{60,}"', exported)) == 4
+        assert "penguins.csv" not in exported
+
         choose(test, "My one choice", "raw")
         says(test, "A second look is not a test.")
         test.get_by_role("button", name="Open the test set").click()
@@ -93,5 +116,7 @@ def test_an_uploaded_file_goes_through_all_five_steps(tmp_path):
         assert page.locator(".lfd-own mjx-container, .lfd-own .MathJax").count() == 0
 
     (tmp_path / "mine.py").write_text(code, encoding="utf-8")
-    ran = subprocess.run([sys.executable, "mine.py"], cwd=tmp_path, capture_output=True, check=True)
-    assert ran.stdout.decode().strip() == f"test error: {score}"
+    for folder in tmp_path, served:
+        command = [sys.executable, tmp_path / "mine.py"]
+        ran = subprocess.run(command, cwd=folder, capture_output=True, check=True)
+        assert ran.stdout.decode().strip() == f"test error: {score}"

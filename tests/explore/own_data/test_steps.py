@@ -138,6 +138,31 @@ def test_a_file_is_uploaded_or_read_and_its_keywords_are_offered(saved):
     assert choose.target.value == "column 6"
 
 
+def test_a_mended_upload_keeps_the_choices_and_its_script_runs_in_a_cell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_bytes(b"my other work")
+    table = customers().assign(shop=np.arange(150) % 15)
+    table.loc[:3, "spent"] = -999
+    project = Project()
+    choose, *_, script = run_all(project)
+    upload(choose, "mine.csv", table.to_csv(index=False).encode())
+    choose.target.value, choose.group.value = "spent", "shop"
+    choose.features.value = (AGE, TOWN)
+    choose.keywords["missing"].value = "{'spent': −999}"
+    upload(
+        choose, "mine.csv", table[:-1].assign(new=np.arange(149) / 7).to_csv(index=False).encode()
+    )
+    assert "has 149 rows" in text(choose) and not choose.upload.value
+    assert (choose.target.value, choose.group.value) == ("spent", "shop")
+    assert choose.features.value == (AGE, TOWN) and choose.study.source.table.spent.hasnans
+
+    project.test("normalized")
+    exec(script.study.script("normalized"), ran := {})
+    assert ran["error"] == pytest.approx(script.study.score.error)
+    assert "mine (2).csv" in text(script) and len(list(tmp_path.iterdir())) == 2
+    assert (tmp_path / "mine.csv").read_bytes() == b"my other work"
+
+
 def test_figures_show_names_as_typed_and_fit_their_sheet(saved):
     wide = np.random.default_rng(0).normal(size=(60, 14))
     table = customers(60).assign(

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from lfd_aides import Normalize, Whiten
-from lfd_aides.explore.own_data import compare, final, geometry, methods, survey
+from lfd_aides.explore.own_data import compare, final, geometry, leaks, methods, survey
 from lfd_aides.explore.own_data.methods import METHODS
 from lfd_aides.explore.own_data.source import File
 from lfd_aides.explore.own_data.split import SPLITS, lock_away
@@ -19,7 +19,8 @@ from tests.support.tables import AGE, INCOME, PAID, TOWN, customers, messy_csv, 
 
 
 def remarks(study):
-    return " ".join(survey.remarks(study.problem, study.columns))
+    alarms = leaks.alarms(study.problem, study.columns, study.likely_group)
+    return " ".join(alarms + survey.remarks(study.problem, study.columns))
 
 
 @pytest.mark.parametrize("how", SPLITS)
@@ -153,7 +154,9 @@ def test_no_way_round_the_second_opening():
     assert study_of(customers(), split="time").other_results("raw")
     assert study_of(customers()[:-3], name="renamed.csv").other_results("PCA")
     assert study_of(customers().assign(more=1.5), target=PAID).other_results("PCA")
-    assert not study_of(customers(seed=1), name="another.csv").other_results("PCA")
+    gapped = customers().mask(np.random.default_rng(0).random((150, 6)) < 0.2)
+    assert study_of(gapped, name="gapped.csv").other_results("PCA")
+    assert not study_of(customers(seed=1)).other_results("PCA")  # the same name, length and ids
 
 
 def test_the_same_choice_on_an_edited_file_is_a_second_opening():
