@@ -6,11 +6,13 @@ It needs `configurable-http-proxy` on the PATH, from npm or conda-forge.
 import secrets
 import sys
 import tempfile
+import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import nbformat
 import numpy as np
-import psutil
 
 from benchmarks.common import WATCH, header, machine, row, solved
 from tests.support import browser
@@ -35,7 +37,18 @@ c.Spawner.args = {["--allow-root", "--LabApp.expose_app_in_browser=True", *brows
 """
 
 
-def log_in(chromium, address, student, password):
+@contextmanager
+def hub_in(folder):
+    """Yields the hub's process, and a function that logs a student in."""
+    port, password = browser.free_port(), secrets.token_hex(8)
+    (folder / "hub.py").write_text(settings(folder, port, password), encoding="utf-8")
+    command = [sys.executable, "-m", "jupyterhub", "-f", "hub.py"]
+    with browser.serving(command, port, folder) as hub, browser.chromium() as chromium:
+        time.sleep(5)  # the proxy listens before the hub is ready
+        yield hub, partial(log_in, chromium, f"http://127.0.0.1:{port}", password)
+
+
+def log_in(chromium, address, password, student):
     page = browser.new_page(chromium)
     page.add_init_script(path=WATCH)
     page.goto(f"{address}/hub/login")
@@ -43,6 +56,10 @@ def log_in(chromium, address, student, password):
     page.fill("#password_input", password)
     page.click("#login_submit")
     page.wait_for_url(f"**/user/{student}/lab*")
+    return page, address
+
+
+def bank_of(student, page, address):
     bank = browser.run_all(page, f"{address}/user/{student}/lab/tree/lesson.ipynb").first
     bank.evaluate("node => node.scrollIntoView({block: 'center'})")
     return bank
@@ -60,15 +77,12 @@ def step_together(banks, steps):
 def main():
     machine("jupyterhub", "jupyterlab")
     with tempfile.TemporaryDirectory() as name:
-        folder, port, password = Path(name), browser.free_port(), secrets.token_hex(8)
-        (folder / "hub.py").write_text(settings(folder, port, password), encoding="utf-8")
+        folder = Path(name)
         for student in STUDENTS:
             (folder / student).mkdir()
             nbformat.write(solved("01"), folder / student / "lesson.ipynb")
-        command = [sys.executable, "-m", "jupyterhub", "-f", "hub.py"]
-        with browser.serving(command, port, folder) as hub, browser.chromium() as chromium:
-            psutil.cpu_percent(3)  # the proxy listens before the hub is ready
-            banks = [log_in(chromium, f"http://127.0.0.1:{port}", s, password) for s in STUDENTS]
+        with hub_in(folder) as (hub, enter):
+            banks = [bank_of(student, *enter(student)) for student in STUDENTS]
             header("Dragging at once", "Median step, ms", "95th percentile, ms")
             row(1, *step_together(banks[:1], 20))
             browser.drag(banks[0].page, browser.handles(banks[0]).first, 0, steps=1)

@@ -92,7 +92,7 @@ def test_voila(page, folder):
 
 
 def test_ipywidgets_7_with_the_oldest_libraries(page, folder):
-    with browser.jupyter(folder, python=browser.oldest()) as address:
+    with browser.jupyter(folder, python=browser.other_python("oldest")) as address:
         browser.open_notebook(page, address(f"lab/tree/{NOTEBOOK.name}"))
         bank = browser.run_all(page).first
         assert bank.locator(".ui-slider-handle").count(), "the sliders of ipywidgets 7"

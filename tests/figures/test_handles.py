@@ -126,7 +126,7 @@ class TestInABrowser:
 
     @pytest.mark.parametrize("app", ["jupyterlab", "notebook", "voila", "ipywidgets 7"])
     def test_mouse_and_keys(self, page, folder, app):
-        python = browser.oldest() if app == "ipywidgets 7" else sys.executable
+        python = browser.other_python("oldest") if app == "ipywidgets 7" else sys.executable
         app = "jupyterlab" if app == "ipywidgets 7" else app
         with browser.jupyter(folder, app, python) as address:
             if app == "voila":
@@ -182,7 +182,7 @@ class TestInABrowser:
     def test_with_no_anywidget_in_the_server_the_rest_works(self, page, folder, version):
         page.route("**/extensions/anywidget/**", lambda route: route.abort())
         with browser.jupyter(
-            folder, python=sys.executable if version == 8 else browser.oldest()
+            folder, python=sys.executable if version == 8 else browser.other_python("oldest")
         ) as address:
             figure = browser.run_all(page, address("lab/tree/grab.ipynb")).first
             figure.get_by_role("button", name="Far").click()

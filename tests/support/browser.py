@@ -36,11 +36,12 @@ OFFLINE = [
 ]
 
 
-def oldest():
-    """A Python with the oldest libraries that we declare, ipywidgets 7 among them."""
-    built = shutil.which("python", path=Path(__file__).parents[2] / ".venv-oldest" / "bin")
-    if not (python := os.environ.get("OLDEST_PYTHON") or built) and not os.environ.get("CI"):
-        pytest.skip(".ci/run makes .venv-oldest")
+def other_python(name):
+    """One with the libraries of tests/NAME.txt: "oldest", or "colab"."""
+    built = shutil.which("python", path=Path(__file__).parents[2] / f".venv-{name}" / "bin")
+    python = os.environ.get(f"{name.upper()}_PYTHON") or built
+    if not python and not os.environ.get("CI"):
+        pytest.skip(f".ci/run makes .venv-{name}")
     return str(python)
 
 

@@ -1,4 +1,9 @@
+import json
+
+import pytest
+
 from lfd_teach import lab
+from tests.support.site import hosted
 
 
 def test_copies_are_added_and_updated_but_never_over_an_edit(tmp_path, monkeypatch):
@@ -18,3 +23,46 @@ def test_copies_are_added_and_updated_but_never_over_an_edit(tmp_path, monkeypat
     assert lab.copy_notebooks(folder) == ["edited.ipynb", "own.ipynb"]
     now = [(folder / notebook.name).read_bytes() for notebook in shipped]
     assert now == [b"my work", b"new", b"new", b"here first"]
+
+
+def publish(site, **files):
+    (site / "notebooks").mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (site / "notebooks" / name).write_bytes(content)
+    listed = {name: lab.digest(content) for name, content in files.items()}
+    (site / "course.json").write_text(json.dumps({"files": listed}), encoding="utf-8")
+
+
+def test_a_correction_replaces_an_untouched_copy_and_goes_beside_an_edited_one(tmp_path):
+    site, folder = tmp_path / "site", tmp_path / "mine"
+
+    def fetched(**files):
+        publish(site, **files)
+        lab.fetch_notebooks(folder, url)
+        return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+    with hosted(site) as url:
+        fetched(a=b"1", b=b"1")
+        (folder / "a").write_bytes(b"my work")
+        assert fetched(a=b"1", b=b"1") == {"a": b"my work", "b": b"1"}
+        assert fetched(a=b"2", b=b"2") == {"a": b"my work", "a (update 1)": b"2", "b": b"2"}
+        (folder / "a (update 1)").write_bytes(b"more work")
+        assert len(fetched(a=b"2", b=b"2")) == 3
+        now = fetched(a=b"3", b=b"1")
+        assert (now["a (update 1)"], now["a (update 2)"], now["b"]) == (b"more work", b"3", b"1")
+        with pytest.raises(ValueError, match="not a file that a course may hold"):
+            fetched(**{"../outside": b"x"})
+
+
+def test_with_no_network_the_course_opens_as_it_is(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(lab.os, "execv", lambda *_: print("JupyterLab"))
+    publish(tmp_path / "site", a=b"1")
+    with hosted(tmp_path / "site") as url:
+        lab.lab(tmp_path / "mine", [], url)
+    lab.lab(tmp_path / "mine", [])
+    assert capsys.readouterr().out.split("Opening what you have")[1].endswith("JupyterLab\n")
+    assert [path.name for path in (tmp_path / "mine").glob("[!.]*")] == ["a"]
+    with pytest.raises(OSError, match="Could not get a course"):
+        lab.lab(tmp_path / "new", [], url)

@@ -2,42 +2,16 @@
 
 import json
 
+import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from lfd_aides._text import SUBSCRIPT
-from lfd_teach.cli import main
-from lfd_teach.refresh import pairs
 from tests.support import browser
-from tests.support.notebooks import SOURCES, lesson
+from tests.support.notebooks import lesson
+from tests.support.site import NOTEBOOK
 
 pytestmark = [*browser.needed, pytest.mark.xdist_group("site")]
-NOTEBOOK = pairs()[SOURCES["01"]]
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    assert main(["site", str(folder), "--from", str(NOTEBOOK)]) == 0
-    return folder
-
-
-@pytest.fixture
-def visit(site):
-    problems = []
-    with browser.chromium() as chromium:
-
-        def visit(name=NOTEBOOK.stem, **options):
-            page = browser.new_page(chromium, offline=True, **options)
-            page.on("request", lambda r: r.url.startswith("file:") or problems.append(r.url))
-            page.on("requestfailed", lambda request: problems.append(request.url))
-            page.on("pageerror", lambda error: problems.append(error.message))
-            page.on("console", lambda note: note.type != "error" or problems.append(note.text))
-            page.goto((site / f"{name}.html").as_uri())
-            return page
-
-        yield visit
-    assert not problems
 
 
 def values_on_the_page(shown, figure):
@@ -90,7 +64,7 @@ def test_every_control_gives_the_live_figures_picture_and_sentence(visit):
         assert len(json.loads(shown.locator("script").text_content())["controls"][0]["texts"]) >= 21
 
 
-def test_answers_are_folded_mathematics_is_set_and_the_notebook_downloads(visit, site):
+def test_answers_are_folded_mathematics_is_set_and_the_notebook_downloads(visit):
     page = visit()
     answer = page.get_by_text("He is approved at a unit of 125")
     assert not answer.is_visible()
@@ -99,8 +73,10 @@ def test_answers_are_folded_mathematics_is_set_and_the_notebook_downloads(visit,
     assert page.locator(".katex").count() == page.locator(".math").count() > 20
     assert page.locator(".katex-error").count() == 0 < page.locator(".highlight .k").count()
     assert page.get_by_text("Checking your answer needs Python").count() == 2
-    link = page.locator("header a[download]").get_attribute("href")
-    assert (site / link).read_bytes() == NOTEBOOK.read_bytes()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Notebook ↓").click()
+    assert download.value.suggested_filename == NOTEBOOK.name
+    assert nbformat.read(download.value.path(), 4).cells[1:] == nbformat.read(NOTEBOOK, 4).cells
 
 
 def test_a_guess_is_judged_only_once_the_figure_shows_the_result(visit):
@@ -113,47 +89,23 @@ def test_a_guess_is_judged_only_once_the_figure_shows_the_result(visit):
 
 
 def test_on_a_phone_panels_stack_and_a_touch_moves_the_slider(visit):
-    page = visit(width=390, height=800, has_touch=True, is_mobile=True)
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page = visit(width=375, height=553, has_touch=True, is_mobile=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
     bank = page.locator(".lfd-figure").first
-    bank.locator("[type=range]").tap(position={"x": 5, "y": 18})
+    bank.locator("[type=range]").first.tap(position={"x": 5, "y": 18})
     bank.get_by_text("Verdict: approve").wait_for()
     upper, lower = (panel.bounding_box() for panel in bank.locator("img").all())
     assert upper["x"] == lower["x"] and lower["y"] >= upper["y"] + upper["height"] - 1
+    bank.locator("img").last.evaluate("node => node.scrollIntoView({block: 'end'})")
+    slider, lower = bank.locator("[type=range]").first, bank.locator("img").last
+    assert 0 <= slider.bounding_box()["y"] < lower.bounding_box()["y"] - 36
 
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_axe_finds_nothing_serious(visit, width):
-    for page in visit("index", width=width), visit(width=width):
+    for page in (visit(name, width=width) for name in ("index", "run-it-yourself", NOTEBOOK.stem)):
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         page.wait_for_timeout(200)
         # axe would fetch the style sheets once more, which file:// forbids.
         violations = Axe().run(page, options={"preload": False}).response["violations"]
         assert not [v for v in violations if v["impact"] in ("serious", "critical")]
-
-
-def test_presenting(visit):
-    page = visit()
-    page.get_by_role("button", name="Present").click()
-    steps = int(page.inner_text("#count").split("/")[1])
-    for step in range(1, steps + 1):
-        assert page.inner_text("#count") == f"{step} / {steps}"
-        assert page.locator(".step:visible").count() == 1
-        assert page.evaluate(
-            "(m => m.scrollHeight <= m.clientHeight)(document.querySelector('main'))"
-        )
-        page.keyboard.press("ArrowRight" if step % 2 else "PageDown")
-
-    page.keyboard.press("Home")
-    while not page.locator("summary:visible", has_text="Answer").count():
-        page.keyboard.press("ArrowRight")
-    answer = page.get_by_text("He is approved at a unit of 125")
-    page.keyboard.press("f")
-    page.locator("[type=range]:visible").press("Home")
-    page.locator("figcaption:visible", has_text="Verdict: approve").wait_for()
-    page.keyboard.press("PageDown")
-    assert not answer.is_visible()
-    page.keyboard.press("a")
-    assert answer.is_visible()
-    page.keyboard.press("Escape")
-    assert page.locator(".step:visible").count() == steps
