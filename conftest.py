@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="add the browser, site and wheel tests")
+    parser.addoption("--seeds", type=int, default=2000, help="for each check, with --all")
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups

@@ -3,6 +3,7 @@
 import ast
 import graphlib
 import importlib
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -73,7 +74,9 @@ def test_lessons_use_only_the_public_kits_and_mathematics():
     assert {"Figure", "look"} <= kit <= set(importlib.import_module("lfd_aides.figures").__all__)
     for module, name in used:
         if name.split(".")[1] in ["checks", *MATHEMATICS]:
-            assert name.rpartition(".")[2] in importlib.import_module(home(name)).__all__, module
+            last, code = name.rpartition(".")[2], FILES[module].read_text(encoding="utf-8")
+            taken = re.findall(rf"(?<![\w.]){last}\.(\w+)", code) if name in FILES else [last]
+            assert set(taken) <= set(importlib.import_module(home(name)).__all__), module
 
 
 def test_the_lessons_folders_are_alike_and_their_experiments_draw_nothing():

@@ -34,7 +34,8 @@ def svg_of(sheet: matplotlib.figure.Figure, paint: Callable[[Any], object], outl
         matplotlib.rcParams.update(before)
     whole = text.getvalue()
     rounded = _OUTLINE.sub(lambda d: _DECIMALS.sub("", d[0]), whole[whole.index("<svg") :])
-    return re.sub(r"\s*\n\s*", " ", rounded)
+    # A browser would collapse a run of spaces in a text.
+    return re.sub(r"\s*\n\s*", " ", rounded).replace("<svg ", '<svg xml:space="preserve" ', 1)
 
 
 class Compact(RendererSVG):

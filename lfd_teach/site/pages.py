@@ -12,8 +12,8 @@ from nbconvert import HTMLExporter
 from lfd_teach.site.lessons import Lesson, slide_type
 from lfd_teach.site.links import Links
 from lfd_teach.site.pictures import FIGURE, QUESTION
-from lfd_teach.site.prose import prose
-from lfd_teach.site.steps import CUE, figures_of, results_of, steps_of
+from lfd_teach.site.prose import imports_aside, prose
+from lfd_teach.site.steps import CUE, OF_A_PICTURE, figures_of, results_of, steps_of
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -31,6 +31,7 @@ class Pages:
             "lesson.html.j2",
             lesson=lesson,
             steps=steps,
+            of_a_picture=OF_A_PICTURE.pattern,
             results=results_of(steps),
             before=self.lessons[place - 1] if place else None,
             after=next(iter(self.lessons[place + 1 :]), None),
@@ -49,7 +50,7 @@ class Pages:
                 "slide_type": slide_type,
                 "split_at_cues": CUE.split,
                 "has_words": partial(re.search, r"(?i)\b(?!array|dtype|true|false)[a-z]{3,}\b"),
-                "split_imports": _split_imports,
+                "imports_aside": imports_aside,
             },
         )
         exporter.environment.globals.update(self._shared, FIGURE=FIGURE, QUESTION=QUESTION)
@@ -58,10 +59,3 @@ class Pages:
 
     def _prose(self, source: str, lesson: Lesson, attachments: Any = None) -> str:
         return prose(source, partial(self.links.follow, lesson), attachments)
-
-
-def _split_imports(code: str) -> tuple[str, str]:
-    """The imports that open a cell, and the rest."""
-    imports = re.match(r"((import|from) .*(\n+|$))*", code)
-    assert imports
-    return imports[0].strip(), code[imports.end() :]

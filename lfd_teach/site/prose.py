@@ -18,7 +18,12 @@ def prose(source: str, follow: Follow, attachments: Any = None) -> str:
         return tag["text"] if address is None else f'{tag[1]}"{html.escape(address)}"{tag[4]}'
 
     page = MarkdownWithMath(_Renderer(escape=False, attachments=attachments)).render(source)
-    return _LINK.sub(redirected, _IMAGE.sub(redirected, page))
+    return imports_aside(_LINK.sub(redirected, _IMAGE.sub(redirected, page)))
+
+
+def imports_aside(highlighted: str) -> str:
+    """Marks the lines of code that are not worth projecting."""
+    return re.sub(r'<span class="kn">.*\n+', r'<span class="aside">\g<0></span>', highlighted)
 
 
 class _Renderer(IPythonRenderer):

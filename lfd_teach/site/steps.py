@@ -12,7 +12,7 @@ from lfd_teach.site.pictures import FIGURE
 Published = dict[str, Any]  # what `pictures.publish` says of a figure
 CUE = re.compile(r"<!--\s*show:(.*?)-->", re.S)
 SHORT_PATH = "★"
-_OF_A_PICTURE = re.compile(r"\b(panels?|pictures?|figure|slider|drag|on the (left|right))\b", re.I)
+OF_A_PICTURE = re.compile(r"\b(panels?|pictures?|figure|slider|drag|on the (left|right))\b", re.I)
 
 
 @dataclass
@@ -65,7 +65,7 @@ def steps_of(lesson: Lesson) -> list[Step]:
             step.figure = _cued(lesson, _names(";".join(cues)), earlier)
         elif own[n] or step.is_task or (n and own[n - 1] and step.text.startswith("<details")):
             step.figure = next(iter(own[n] or earlier), None)
-        elif _OF_A_PICTURE.search(step.text):
+        elif OF_A_PICTURE.search(step.text):
             step.figure = next(iter(sum(own[n:end], []) + sum(own[start:n], [])[::-1]), None)
     for figure in sum(own, []):  # where the text cues none, the clicker goes through them all
         cued = any(step.figure is figure and CUE.search(step.text) for step in steps)

@@ -21,6 +21,7 @@ class TestForms(CheckContract):
             extra=("ab1", (1, 3), True),
         ),
     }
+    tested_apart = {"library"}
 
 
 def test_a_form_check_never_says_passed():

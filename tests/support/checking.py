@@ -28,6 +28,7 @@ class CheckContract:
     module = None
     cases = {}
     seeds = range(8)
+    tested_apart = set()  # mistakes that no check names, but a wrapper around the answer does
 
     def every(self):
         return [(check, each) for check, cases in self.cases.items() for each in cases.versions()]
@@ -37,7 +38,7 @@ class CheckContract:
         assert {check for check in checks if hasattr(check, "__wrapped__")} == set(self.cases)
         assert all(len(cases.right) >= 2 and cases.wrong for _, cases in self.every())
         tested = {kind for _, cases in self.every() for kind in cases.wrong}
-        assert named_mistakes(self.module) <= tested
+        assert named_mistakes(self.module) <= tested | self.tested_apart
         for check, cases in self.cases.items():
             kinds = {kind for version in cases.versions() for kind in version.wrong}
             assert named_mistakes(check.__wrapped__) <= kinds, check.__name__
@@ -52,9 +53,9 @@ class CheckContract:
                         assert feedback.kind == kind, (check.__name__, kind, n, seed, feedback)
 
     @pytest.mark.slow
-    def test_a_right_answer_passes_on_thousands_of_seeds(self, monkeypatch):
+    def test_a_right_answer_passes_on_thousands_of_seeds(self, monkeypatch, pytestconfig):
         for check, cases in self.every():
-            for seed in range(2000 if callable(cases.right[0]) else 1):
+            for seed in range(pytestconfig.option.seeds if callable(cases.right[0]) else 1):
                 monkeypatch.setattr(seeding, "seed", seed)
                 feedback = check(cases.right[seed % len(cases.right)], *cases.extra)
                 assert feedback, (check.__name__, seed, feedback)

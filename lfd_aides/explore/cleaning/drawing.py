@@ -18,7 +18,8 @@ from lfd_aides.cleaning import leverage
 from lfd_aides.explore import _batch as batch
 from lfd_aides.explore._inputs import column_names, digit_rows
 from lfd_aides.explore.cleaning import experiments
-from lfd_aides.explore.cleaning.experiments import Target, Trial, repeat
+from lfd_aides.explore.cleaning.experiments import Target, Trial
+from lfd_aides.explore.cleaning.parts import repeat
 from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, look
 
 Experiment = Callable[..., Trial]

@@ -34,7 +34,10 @@ const stage = (() => {
   const beatsOf = (step) => {
     const beats = [];
     let [figure, blocks, waiting] = [step.dataset.figure, [], null];
-    let pinned = figure;
+    // A figure that is yet to come waits for the first text that mentions it.
+    const slot = main.querySelector(`.slot[data-figure="${figure}"]`);
+    let early = slot && step.compareDocumentPosition(slot) === Node.DOCUMENT_POSITION_FOLLOWING;
+    let pinned = early ? undefined : figure;
     const fits = (some, beside, size) => {
       hold(beside);
       display(step, some);
@@ -64,12 +67,17 @@ const stage = (() => {
       } else {
         const reveals = block.matches("summary");
         if (reveals) emit();
+        if (early && new RegExp(main.dataset.ofAPicture, "i").test(block.textContent)) {
+          if (!blocks.at(-1)?.matches("h1, h2, h3")) emit();
+          [early, pinned] = [false, figure];
+          if (!waiting) blocks = [];
+        }
         const leads = blocks.length && waiting && blocks.at(-1).matches("summary, h1, h2, h3");
         const joined = [...blocks, block, ...(reveals ? [block.nextElementSibling] : [])];
         if (!blocks.length || !fits(joined, pinned, TYPE) || (block.matches(".code") && pinned)) {
           if (!leads) emit();
           blocks = leads ? blocks.slice(-1) : [];
-          const room = !block.matches(".code") && fits([...blocks, block], figure, TYPE - 4);
+          const room = !early && !block.matches(".code") && fits([...blocks, block], figure, TYPE - 4);
           pinned = room ? figure : undefined;
         }
         blocks.push(block);

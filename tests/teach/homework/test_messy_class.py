@@ -24,6 +24,10 @@ FORGED = "import sys\nsys.displayhook(4)\nreturn X"
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"))
+    master = course / "source/hw1/hw1.ipynb"
+    told = b"_terms.sum()), 'Feedback: On five skewed columns, your shares differ.'"
+    master.write_bytes(master.read_bytes().replace(b"_terms.sum())", told))
+    assert homework("release", course, "hw1") == 0
     (handed_in := course / "in").mkdir()
 
     def solved(student_id):
