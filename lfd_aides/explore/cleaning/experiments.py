@@ -103,3 +103,10 @@ def spoil_digits(rng: Generator, X: Array, y: Array, shares: Sequence[float]) ->
         }
         results.append((train, labels, behind, E_out))
     return results
+
+
+def labels(f: Target, X: Array) -> Array:
+    y = np.asarray(f(X.copy()))
+    if y.shape != (len(X),) or not np.isin(y, [1, -1]).all():
+        raise ValueError("f(X) must give +1 or −1 for each row of X, as np.where(..., 1, -1) does.")
+    return y

@@ -37,10 +37,3 @@ def _unpack(result: Trial, arrays: str) -> tuple[list[Array], Mapping[str, float
     if len({part.shape[:1] for part in parts[:3]}) > 1 or not all(part.ndim for part in parts):
         raise ValueError(f"The first three of {arrays} need one entry for each example")
     return parts, numbers
-
-
-def labels(f: Target, X: Array) -> Array:
-    y = np.asarray(f(X.copy()))
-    if y.shape != (len(X),) or not np.isin(y, [1, -1]).all():
-        raise ValueError("f(X) must give +1 or −1 for each row of X, as np.where(..., 1, -1) does.")
-    return y

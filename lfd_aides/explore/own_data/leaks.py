@@ -55,7 +55,7 @@ def _is_group(problem: Problem, rows: pd.DataFrame, name: str) -> bool:
     groups, names = pd.factorize(column, use_na_sentinel=False)
     if len(names) * 1.2 > len(rows):
         return False
-    stand_together = np.count_nonzero(np.diff(groups)) < 1.1 * len(names)
+    stand_together = int(np.count_nonzero(np.diff(groups))) < 1.1 * len(names)
     numbered = is_number and column.min() in (0, 1) and column.max() <= 1.1 * len(names)
     if _share_explained(problem, rows, name) > 0.5:
         return stand_together or _fixes_a_column(rows.drop(columns=[name, problem.target]), groups)
