@@ -36,8 +36,10 @@ STEPS_THAT_SCROLL = """async () => {
   const [main, over] = [document.querySelector("main"), []];
   location.hash = "present";
   await new Promise((resolve) => setTimeout(resolve, 300));
-  const steps = Number(document.getElementById("count").textContent.split("/")[1]);
-  for (let step = 1; step <= steps; step++) {
+  document.querySelector("a[rel=next]")?.remove();
+  for (let presses = 0, last = ""; presses < 40; presses++) { // no step takes so many
+    const step = document.getElementById("count").textContent;
+    if (step !== last) [presses, last] = [0, step];
     if (main.scrollHeight > main.clientHeight) over.push(step);
     document.getElementById("forward").click();
   }
@@ -61,7 +63,7 @@ def measure(chromium, path):
         serious |= {v["id"] for v in violations if v["impact"] in ("serious", "critical")}
         if page.evaluate("document.documentElement.scrollWidth") > width:
             serious.add(f"wider than {width}")
-    scrolling = page.evaluate(STEPS_THAT_SCROLL) if path.stem != "index" else []
+    scrolling = page.evaluate(STEPS_THAT_SCROLL) if page.locator("#present").count() else []
     row(path.stem, f"{size / 1e6:.2f}", frames, sorted(serious) or 0, bad_formulas, scrolling or 0)
     page.close()
 
@@ -69,7 +71,7 @@ def measure(chromium, path):
 def main(folder):
     machine("matplotlib", "pillow")
     start = time.perf_counter()
-    build(folder)
+    build(folder, url="https://example.edu/aides")
     seconds = time.perf_counter() - start
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     print(f"Built in {seconds:.0f} s: {size:.0f} MB, {len([*folder.rglob('*.svg')]):,} pictures.")

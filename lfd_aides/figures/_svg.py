@@ -15,6 +15,7 @@ _POINTS_TO_THE_INCH = 72
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 _FONTS = ["DejaVu Sans", "Verdana"]  # of much the same width
 _OUTLINE, _DECIMALS = re.compile(r' d="[^"]*"'), re.compile(r"(?<=\.\d)\d+")
+_SPACES = re.compile(r"(?<=\S)  +(?=\S)")  # a browser would collapse these in a text
 _FEW, _ASIDE = 4, 50
 
 
@@ -34,8 +35,8 @@ def svg_of(sheet: matplotlib.figure.Figure, paint: Callable[[Any], object], outl
         matplotlib.rcParams.update(before)
     whole = text.getvalue()
     rounded = _OUTLINE.sub(lambda d: _DECIMALS.sub("", d[0]), whole[whole.index("<svg") :])
-    # A browser would collapse a run of spaces in a text.
-    return re.sub(r"\s*\n\s*", " ", rounded).replace("<svg ", '<svg xml:space="preserve" ', 1)
+    spaced = _SPACES.sub(lambda run: "\xa0" * len(run[0]), rounded)
+    return re.sub(r"\s*\n\s*", " ", spaced)
 
 
 class Compact(RendererSVG):

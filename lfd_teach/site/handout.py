@@ -15,7 +15,7 @@ from lfd_teach.site.wheel import write_wheel
 
 _COURSE = "course.json"
 # No lesson imports these, and whatever has opened a notebook has its own.
-_FRONT_END = {"jupyterlab", "nbclient", "nbconvert", "nbformat", "tqdm"}
+_FRONT_END = {"jupyterlab", "nbclient", "nbconvert", "nbformat"}
 
 
 def published_at(site: Path) -> str | None:

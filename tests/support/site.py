@@ -36,6 +36,6 @@ def code(source, slide=""):
 
 
 def write_lesson(path, *cells):
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(new_notebook(cells=list(cells)), path)
     return path

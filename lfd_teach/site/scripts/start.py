@@ -23,7 +23,7 @@ def update(url: str) -> None:
     if not INSTALLED.exists() or INSTALLED.read_text(encoding="utf-8") != course["wheel_sha256"]:
         print("Installing the course's package. The first time takes a few minutes.", flush=True)
         if not any(PYTHON.parent.glob("pip*")):
-            venv.create(ENVIRONMENT, with_pip=True)
+            venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
         install = [str(PYTHON), "-m", "pip", "install", "--quiet", wheel]
         subprocess.check_call(install)
         subprocess.check_call([*install, "--force-reinstall", "--no-deps", "--no-cache-dir"])

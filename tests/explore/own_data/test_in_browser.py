@@ -99,7 +99,7 @@ def test_an_uploaded_file_goes_through_all_five_steps(tmp_path):
         shoot(page, script, "5-script")
 
         browser.settle(page)
-        assert page.get_by_text("Test error: ").filter(visible=True).count() == 1
+        assert page.get_by_text(re.compile("Test error: ")).filter(visible=True).count() == 1
         browser.command(page, "docmanager:save")
         exported = HTMLExporter().from_filename(str(served / NOTEBOOK))[0]
         assert (

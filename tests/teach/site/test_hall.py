@@ -34,7 +34,7 @@ def first(seen, words):
 def test_the_clicker_alone_asks_reveals_and_goes_through_the_named_settings(visit):
     seen = screens(visit(), "Present")
     assert not [screen for screen in seen if screen["spills"] or "import " in screen["text"]]
-    core = seen[: first(seen, "Going further")]
+    core = seen[: first(seen, "Change the experiment")]
     assert min(screen["type"] for screen in core) >= 19
 
     asked = first(seen, "The bank now reads the second table")
@@ -70,7 +70,8 @@ def test_the_keyboard_keeps_the_slider_and_space_goes_forward(visit):
     slider = page.locator("#stage [type=range]").first
     slider.press("Home")
     page.keyboard.press("+")
-    page.locator("#stage figcaption", has_text="$1.25,").wait_for()
+    assert slider.input_value() == "1"
+    page.locator("#stage figcaption", has_text=slider.get_attribute("aria-valuetext")).wait_for()
     for _ in range(4):
         page.keyboard.press(" ")
     assert int(page.inner_text("#count").split("/")[0]) > int(step.split("/")[0])

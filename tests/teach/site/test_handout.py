@@ -89,7 +89,7 @@ def test_a_lesson_and_a_homework_run_with_colabs_libraries_and_are_graded(site, 
     assert printed[0] == "" and "Passed" in "".join(printed)
     assert homework("grade", course, "hw1", hand_in(course, ada=work.strip(ids=True))) == 0
     assert homework("export", course, "hw1") == 0
-    assert float(grades(course)["ada"]["automatic"]) == 21
+    assert float(grades(course)["ada"]["score"]) == 21
     assert "_set_up" not in next(course.glob("autograded/*/hw1/*.ipynb")).read_text("utf-8")
 
 
