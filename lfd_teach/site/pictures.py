@@ -5,7 +5,7 @@ from typing import Any
 
 from IPython.display import display
 
-from lfd_aides.figures import Figure, Handle, Question
+from lfd_aides.figures import Choice, Figure, Handle, Question, Slider
 from lfd_teach.site.plan import State, describe, plan, snaps, states
 
 FIGURE = "application/vnd.lfd-aides.figure+json"
@@ -38,7 +38,11 @@ def _publish_figure(figure: Figure, folder: str) -> None:
     (own / "background.svg").write_text(background, encoding="utf-8")
 
     def setting(state: State) -> dict[str, Any]:
-        stops = {n: stop for n, stop in enumerate(state) if isinstance(stop, int)}
+        stops = {
+            n: stop
+            for n, (stop, control) in enumerate(zip(state, figure.controls, strict=True))
+            if isinstance(control, Slider | Choice) and (n == 0 or stop != figure.state()[n])
+        }
         return {"number": kept.index(state), "label": describe(figure, stops)}
 
     description = {

@@ -54,12 +54,12 @@ def test_every_control_gives_the_live_figures_picture_and_sentence(visit):
             page.wait_for_selector(".loading", state="detached")
             values = values_on_the_page(shown, figure)
             seen.add(figure.state(values))
-            # At density 1, fitting the letters to the pixels makes a title 3% narrower.
-            live, image = figure.render(values, density=2), shown.locator("img").first
+            # Drawn large, since matplotlib shifts letters and markers onto whole pixels.
+            live, image = figure.render(values, density=4), shown.locator("img").first
             caption = SUBSCRIPT.sub(r"\1\2", live.sentence)  # as the text of E<sub>out</sub> reads
             assert shown.locator("figcaption").inner_text() == caption
             assert image.get_attribute("alt") == live.sentence
-            assert browser.likeness(image, live.image.reduce(2)) < 50  # another marker gives 100
+            assert browser.likeness(image, live.image.reduce(4)) < 50  # another marker gives 100
         for control, stops in zip(figure.controls, zip(*seen, strict=True), strict=True):
             assert len(set(stops)) > 1 or control in figure.grabbed
         assert len(json.loads(shown.locator("script").text_content())["controls"][0]["texts"]) >= 21
