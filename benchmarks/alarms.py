@@ -29,7 +29,7 @@ dslabs/olive:region carData/TitanicSurvival:survived
 TRAPPED = """
 ISLR/Smarket:Direction ISLR/Weekly:Direction ISLR/Wage:wage MASS/biopsy:class
 lme4/sleepstudy:Reaction datasets/ChickWeight:weight nlme/Orthodont:distance nlme/BodyWeight:weight
-causaldata/gapminder:lifeExp AER/Fatalities:fatal modeldata/credit_data:Status
+causaldata/gapminder:lifeExp AER/Fatalities:fatal
 """
 
 
