@@ -143,6 +143,8 @@ def drag_rate(page, drag):
 
 
 def slider_rate(lab, box):
+    browser.drag(lab.page, browser.handles(box).first, 0, steps=1)  # a sweep takes hold of it there
+    lab.page.wait_for_timeout(1500)
     return drag_rate(lab.page, lambda: browser.sweep(lab.page, box, DRAG_SECONDS))
 
 
