@@ -11,7 +11,7 @@ from lfd_teach.refresh import shows_a_figure
 MOVES = """
 def _move(count, rng=__import__("random").Random({seed})):
     shown = __import__("sys").modules["lfd_aides.figures._showing"].shown
-    lives = [entry.live for entry in shown if entry.live]
+    lives = [entry.live for entry in shown if entry.live and entry.live.controls]
     for _ in range(count // 50):
         controls = list(rng.choice(lives).controls.values())
         for control in rng.choices(controls, k=50):
