@@ -119,7 +119,7 @@ class TestInABrowser:
             page.goto((tmp_path / "site" / "asked.html").as_uri() + "#present-3")
             page.reload()
             page.keyboard.press("a")
-            page.locator("figcaption", has_text="result: 9").wait_for()
+            page.locator(".lfd-figure figcaption", has_text="result: 9").wait_for()
             assert "The answer is B" in page.inner_text("main")
 
     def test_in_jupyterlab_through_a_restart_and_a_reopening(self, tmp_path):
