@@ -1,6 +1,5 @@
 """Gives the user a copy of the notebooks, and opens JupyterLab on it."""
 
-import hashlib
 import itertools
 import json
 import os
@@ -11,6 +10,8 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import urlopen
+
+from lfd_teach.files import digest, is_hidden_or_outside, write
 
 # One line for each file that we wrote: its SHA-256 and its name.
 _COPIED = ".lfd-aides-copied"
@@ -52,29 +53,25 @@ def _deliver(
     def is_free(name: str) -> bool:
         return not os.path.lexists(folder / name) or _line(folder, name) in ours
 
-    def write(name: str, target: str) -> None:
-        path, content = folder / target, read(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.partial")
-        partial.write_bytes(content)
-        partial.replace(path)
+    def put(name: str, target: str) -> None:
+        write(folder / target, read(name))
         ours.update([f"{digests[name]} {name}", _line(folder, target)])
         record.write_text("\n".join(sorted(ours)) + "\n", encoding="utf-8")
 
     edited = []
     for name, wanted in digests.items():
-        if Path(name).anchor or any(part.startswith(".") for part in Path(name).parts):
+        if is_hidden_or_outside(name):
             raise ValueError(f"{name!r} is not a file that a course may hold")
         if (folder / name).exists() and _line(folder, name) == f"{wanted} {name}":
             continue
         if is_free(name):
-            write(name, name)
+            put(name, name)
             continue
         edited.append(name)
         if beside and f"{wanted} {name}" not in ours:
             stem = Path(name).stem
             names = (Path(name).with_stem(f"{stem} (update {n})") for n in itertools.count(1))
-            write(name, target := next(filter(is_free, map(Path.as_posix, names))))
+            put(name, target := next(filter(is_free, map(Path.as_posix, names))))
             print(f"Kept your {name}. Your instructor's new version is beside it: {target}")
     return edited
 
@@ -100,10 +97,6 @@ def lab(folder: Path, arguments: Sequence[str], url: str | None = None) -> None:
     if os.name == "nt":
         raise SystemExit(subprocess.call(command))
     os.execv(sys.executable, command)  # so that Ctrl-C reaches JupyterLab alone
-
-
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _line(folder: Path, name: str) -> str:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from lfd_teach.errors import Refusal
+from lfd_teach.files import digest, write
 from lfd_teach.homework.cells import Ungradable, read_cells, typed_id
-from lfd_teach.homework.course import Assignment, write
+from lfd_teach.homework.course import Assignment
 from lfd_teach.homework.downloads import File, files_in
 from lfd_teach.homework.identity import Identities
 from lfd_teach.homework.names import read_names
 from lfd_teach.homework.rebuild import Template
 from lfd_teach.homework.records import Record, Upload, key_for, load_records
-from lfd_teach.lab import digest
 
 # Receipts and indexes. A course system's own names are trusted whatever they end in.
 _NOT_WORK = (".txt", ".yml", ".yaml", ".csv", ".tsv", ".xlsx", ".xml", ".json", "index.html")

@@ -22,8 +22,8 @@ from sqlalchemy import create_engine, inspect
 from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
+from lfd_teach.files import digest, write
 from lfd_teach.homework.masters import add_up_points, vary
-from lfd_teach.lab import digest
 
 _CONFIG = "nbgrader_config.py"
 _SETTINGS = """# Settings for nbgrader's own tools. Run them from this folder.
@@ -220,11 +220,3 @@ def is_test(cell: nbformat.NotebookNode) -> bool:
 
 def gradebook_time(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None)
-
-
-def write(path: Path, content: bytes) -> None:
-    """All at once, so that an interruption leaves no half of a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

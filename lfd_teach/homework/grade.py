@@ -20,9 +20,10 @@ from tqdm import tqdm
 
 from lfd_teach.errors import Refusal
 from lfd_teach.execute import kernels_at_once
+from lfd_teach.files import digest, write
 from lfd_teach.homework.cells import Ungradable, cell_from, read_cells, typed_id
 from lfd_teach.homework.collect import collect
-from lfd_teach.homework.course import Assignment, gradebook_time, is_test, write
+from lfd_teach.homework.course import Assignment, gradebook_time, is_test
 from lfd_teach.homework.identity import Identities
 from lfd_teach.homework.questions import error_of, missing_module, questions_in
 from lfd_teach.homework.rebuild import Template
@@ -30,7 +31,6 @@ from lfd_teach.homework.records import FORMAT, Record
 from lfd_teach.homework.report import Report
 from lfd_teach.homework.roster import read_roster, roster_of
 from lfd_teach.homework.run import Limits, is_students, run
-from lfd_teach.lab import digest
 
 
 def grade(

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from lfd_teach.errors import Refusal
-from lfd_teach.homework.course import Assignment, write
-from lfd_teach.lab import digest
+from lfd_teach.files import digest, write
+from lfd_teach.homework.course import Assignment
 
 FORMAT = 2
 

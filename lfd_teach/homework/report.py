@@ -14,8 +14,9 @@ from nbgrader.api import Gradebook
 
 from lfd_aides.checks.seeding import normal_id
 from lfd_teach.errors import Refusal
+from lfd_teach.files import write
 from lfd_teach.homework import feedback, systems
-from lfd_teach.homework.course import Assignment, gradebook_time, write
+from lfd_teach.homework.course import Assignment, gradebook_time
 from lfd_teach.homework.identity import Identities
 from lfd_teach.homework.questions import questions_in
 from lfd_teach.homework.records import Record, load_records

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lfd_teach.errors import Refusal
-from lfd_teach.lab import digest
+from lfd_teach.files import digest
 
 # One line for each file that we wrote: its SHA-256 and its path.
 _WRITTEN = ".lfd-aides-site"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 
-from lfd_teach.lab import digest
+from lfd_teach.files import digest
 from lfd_teach.site.lessons import SET_UP, Lesson
 from lfd_teach.site.wheel import write_wheel
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
+from lfd_teach.files import is_hidden_or_outside
 from lfd_teach.site.lessons import ANSWERS, Lesson, page_name
 
 
@@ -42,7 +43,7 @@ class Links:
     def _carry(self, lesson: Lesson, name: str) -> str:
         """Returns the reason why not."""
         path = lesson.path.parent / name
-        if Path(name).anchor or any(part.startswith(".") for part in Path(name).parts):
+        if is_hidden_or_outside(name):
             return "is hidden, or not in the notebook's folder"
         if not path.is_file():
             return "is not a file beside the notebook"

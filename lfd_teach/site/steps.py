@@ -29,6 +29,10 @@ class Step:
     def is_task(self) -> bool:
         return "**Try it." in self.text
 
+    @property
+    def own_figures(self) -> list[Published]:
+        return [figure for cell in self.cells for figure in figures_of(cell)]
+
     def settings(self, cue: str) -> list[Published]:
         presets = self.figure["presets"] if self.figure else {}
         return [presets[name] for name in _names(cue) if name in presets]
@@ -53,7 +57,7 @@ def steps_of(lesson: Lesson) -> list[Step]:
         if not steps or kind in ("slide", "subslide", "fragment"):
             steps.append(Step())
         steps[-1].cells.append(cell)
-    own = [[figure for cell in step.cells for figure in figures_of(cell)] for step in steps]
+    own = [step.own_figures for step in steps]
     headings = [re.findall(r"^#{1,3} .*", _without_code(step.text), re.M) for step in steps]
     starts = [n for n, found in enumerate(headings) if found]
     for n, step in enumerate(steps):
@@ -79,7 +83,7 @@ def results_of(steps: list[Step]) -> list[tuple[Published, Published]]:
     """What a worksheet's reader cannot drag to: each figure with each setting that a task needs."""
     results: dict[tuple[int, int], tuple[Published, Published]] = {}
     for step in steps:
-        own = [figure for cell in step.cells for figure in figures_of(cell)]
+        own = step.own_figures
         wanted = [(f, s) for f in own for s in ([f["result"]] if f["asked"] else f["uncued"])]
         if step.figure and step.is_task:
             wanted += [(step.figure, s) for s in step.settings(";".join(CUE.findall(step.text)))]

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from lfd_teach import lab
+from lfd_teach.files import digest
 from tests.support.site import hosted
 
 
@@ -29,7 +30,7 @@ def publish(site, **files):
     (site / "notebooks").mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (site / "notebooks" / name).write_bytes(content)
-    listed = {name: lab.digest(content) for name, content in files.items()}
+    listed = {name: digest(content) for name, content in files.items()}
     (site / "course.json").write_text(json.dumps({"files": listed}), encoding="utf-8")
 
 

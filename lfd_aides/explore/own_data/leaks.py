@@ -148,17 +148,16 @@ def _about_codes(problem: Problem) -> list[str]:
 
 
 def _is_code(values: Array, end: float) -> bool:
-    if np.count_nonzero(values == end) < 2 or len(kinds := np.unique(values[values != end])) < 3:
-        return False
     rest = values[values != end]
+    repeats = len(values) - len(rest)
+    if repeats < 2 or len(kinds := np.unique(rest)) < 3:
+        return False
     gap, span = np.abs(kinds - end).min(), np.ptp(kinds)
     spread = np.subtract(*np.percentile(rest, [75, 25]))
     is_typical = bool(_NINES.fullmatch(label_text(end))) or (end < 0 and end % 100 == 0)
     if len(kinds) < 10:
         return is_typical and gap > span
-    if end < 0 <= kinds[0] and (
-        is_typical or end == -1 and len(values) - len(rest) > 0.02 * len(rest)
-    ):
+    if end < 0 <= kinds[0] and (is_typical or end == -1 and repeats > 0.02 * len(rest)):
         return True
     if end < kinds[0] and (is_typical or end == 0):
         return gap > max(spread, span / 5)
