@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import os
 import secrets
 import shutil
@@ -34,6 +35,12 @@ OFFLINE = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
+SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false"},
+    # Every cell is in the page at once, so that a figure can be found before it is scrolled to.
+    # This must be set before a notebook opens: a later change leaves undrawn cells blank for good.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
 
 
 def other_python(name):
@@ -58,9 +65,10 @@ def serving(command, port, folder, **variables):
         own = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
         environment = os.environ | {name: f"{home}/{name}" for name in own} | variables
         environment["PATH"] = f"{Path(command[0]).parent}{os.pathsep}{environment['PATH']}"
-        settings = Path(home, "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension")
-        settings.mkdir(parents=True)
-        (settings / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
+        for name, setting in SETTINGS.items():
+            file = Path(home, "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab", name)
+            file.parent.mkdir(parents=True)
+            file.with_suffix(".jupyterlab-settings").write_text(json.dumps(setting), "utf-8")
         exposed = b'{"LabApp": {"expose_app_in_browser": true}}'  # JupyterLab 3 drops the flag
         Path(home, "JUPYTER_CONFIG_DIR/jupyter_lab_config.json").write_bytes(exposed)
         log = Path(home, "log")
@@ -133,11 +141,6 @@ def command(page, name, arguments=None):
 def open_notebook(page, address):
     page.goto(address)
     page.wait_for_function(f"{NOTEBOOK}?.sessionContext?.session?.kernel?.status === 'idle'")
-    # Keep every cell in the page, so that a figure can be found before it is scrolled to.
-    page.evaluate(
-        f"""() => {{ const notebook = {NOTEBOOK}.content;
-            notebook.notebookConfig = {{...notebook.notebookConfig, windowingMode: 'none'}} }}"""
-    )
 
 
 def run_all(page, address=None):
