@@ -195,6 +195,10 @@ def test_a_stray_word_is_reported_with_the_row_that_a_spreadsheet_shows(sheet):
         ("a,b\n1,2\n3,4\n5,6\n\nSource: me,\n", "row 6, a remark", [1, 3, 5]),
         ("a,b\n1,2\n3,4\nTotal,6\n", "row 4, a total", [1, 3]),
         ("a,b,c\ncm,kg,\n1,2,3\n4,5,6\n7,8,9\n", "row 2, which has words", [1, 4, 7]),
+        ("a,b\n-,-\n1,2\n3,4\n", "row 2, which has only strokes", [1, 3]),
+        ("a;b\n=== ; ===\n1;2\n3;4\n", "row 2, which has only strokes", [1, 3]),
+        ("a,b\n1,2\n3,4\n---,\n", "row 4, which has only strokes", [1, 3]),
+        ("a\n1\n3\n```\n", "row 4, which has only strokes", [1, 3]),
     ],
 )
 def test_what_may_be_a_mistake_gives_a_warning(content, message, first_column):

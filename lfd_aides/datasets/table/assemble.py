@@ -13,7 +13,7 @@ import pandas as pd
 from lfd_aides._text import named
 from lfd_aides._validation import Array
 from lfd_aides.datasets.table import delimited, numbers, workbook
-from lfd_aides.datasets.table.body import MOST_BYTES, Body, Report, numbered
+from lfd_aides.datasets.table.body import MOST_BYTES, RULE, Body, Report, numbered
 from lfd_aides.datasets.table.codes import Codes
 from lfd_aides.datasets.table.columns import Column, Findings
 
@@ -79,7 +79,7 @@ def _opened(path: str | PathLike[str] | BinaryIO) -> AbstractContextManager[Bina
 
 
 def _drop_trimmings(body: Body, report: Report) -> None:
-    """Rows that are about the table and not in it: remarks and a total below, units above."""
+    """Rows that are about the table and not in it: rules, remarks and a total, and units."""
 
     def drop(rows: slice, what: str) -> None:
         shown = named((cell for column in body.columns for cell in column[rows] if _holds(cell)), 3)
@@ -91,6 +91,10 @@ def _drop_trimmings(body: Body, report: Report) -> None:
         first, *others = (column[n] for column in body.columns)
         return isinstance(first, str) and bool(others) and not any(map(_holds, others))
 
+    for edge in slice(1), slice(-1, None):
+        cells = (str(cell).strip() for c in body.columns for cell in c[edge] if _holds(cell))
+        if len(body.rows) > 1 and RULE.fullmatch("".join(cells)):
+            drop(edge, "which has only strokes")
     end = len(body.rows)
     while end > 1 and is_remark(end - 1):
         end -= 1

@@ -1,5 +1,6 @@
 """What the reader of either format hands on, and what it has to tell the user."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from lfd_aides._validation import Array
 
 MOST_BYTES = 600_000_000
 MOST_COLUMNS = 5_000
+RULE = re.compile(r"[-–—=_~`]{2,}")  # strokes under the names, or under the table
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Any
 
 from lfd_aides._text import named
 from lfd_aides.datasets.table import numbers
-from lfd_aides.datasets.table.body import Report, numbered
+from lfd_aides.datasets.table.body import RULE, Report, numbered
 
 Row = Sequence[str]
 HEAD_ROWS = 200  # how many rows to judge by
@@ -57,7 +57,9 @@ class _Shape:
 
     def words(self, n: int) -> int:
         cells = (self.head[n][i] for i in self.numeric if i < len(self.head[n]))
-        return sum(not numbers.is_missing(cell) and not numbers.parse(cell) for cell in cells)
+        return sum(
+            not (numbers.is_missing(c) or RULE.fullmatch(c) or numbers.parse(c)) for c in cells
+        )
 
     def is_data(self, n: int) -> bool:
         return any(_is_number(self.head[n], i) for i in self.numeric) and not self.words(n)
