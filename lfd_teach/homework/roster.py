@@ -22,6 +22,7 @@ _LMS_IDS = ("lmsid", "identifier", "id")
 _ALIASES = ("username", "sisloginid", "login", "email", "emailaddress")
 _KNOWN = {*_NAMES, *_FIRST_NAMES, *_LAST_NAMES, *_IDS, *_LMS_IDS, *_ALIASES}
 _POINTS, _TEST_STUDENT = "pointspossible", ("studenttest", "teststudent")
+_TOTAL = re.compile(r"(grand)?totals?(students)?\d*")
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def _parse(path: Path) -> Roster:
         raise Refusal(f"{path} has no `id` column. Its header is: {', '.join(header.values())}.")
 
     students = []
-    for row in (row for row in rows if row is not points):
+    for row in (row for row in rows if row is not points and not _is_total(row)):
         parts = [row[column] for column in (given, family) if row.get(column)]
         joined = ", ".join(parts[::-1]) if is_canvas else " ".join(parts)
         aliases = [row[column] for column in _ALIASES if row.get(column)]
@@ -99,6 +100,11 @@ def _parse(path: Path) -> Roster:
             raise Refusal(f"{path} gives the id {repeated} to {count} students.")
     system = "canvas" if is_canvas else "moodle" if is_worksheet else ""
     return Roster(students, system, header, points)
+
+
+def _is_total(row: dict[str, str]) -> bool:
+    """Such as "Total, 31". A student of that name would have other words in the row."""
+    return bool(_TOTAL.fullmatch(_squashed(" ".join(row.values()))))
 
 
 def _read_table(path: Path) -> tuple[dict[str, str], list[dict[str, str]]]:

@@ -156,6 +156,8 @@ def test_keys_are_safe_and_distinct(a, b):
         'student,id\n"King, Ada",007\n',
         "\ufeffClass list;;\r\n\r\n Name ; Student ID ;Email\r\n King, Ada ; 007 ;a\r\n;;\r\n",
         "ID\tSTUDENT\n007\tKing,\xa0Ada\n---\t---",
+        'student,id\n"King, Ada",007\nTotal,1',
+        'id,name,mark\n007,"King, Ada",2.5\n,,\nTOTAL:,,2.5',
         "ID,LastName,FirstName,SIS User ID\n,Points Possible\n101,King,Ada,007\n9,Student,Test",
         'Student,ID,SIS User ID\n    Points Possible,,\n"King, Ada",101,007',
         'Identifier,"Full name","ID number"\nParticipant 5,"King, Ada",007',
