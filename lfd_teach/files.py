@@ -2,6 +2,12 @@
 
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lfd_teach.errors import Refusal
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 
 def digest(content: bytes) -> str:
@@ -14,6 +20,15 @@ def write(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(content)
     partial.replace(path)
+
+
+def read_notebook(path: Path) -> "NotebookNode":
+    import nbformat
+
+    try:
+        return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise Refusal(f"{path} is not a readable notebook: {error}") from None
 
 
 def is_hidden_or_outside(name: str) -> bool:

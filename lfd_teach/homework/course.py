@@ -22,7 +22,7 @@ from sqlalchemy import create_engine, inspect
 from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
-from lfd_teach.files import digest, write
+from lfd_teach.files import digest, read_notebook, write
 from lfd_teach.homework.masters import add_up_points, vary
 
 _CONFIG = "nbgrader_config.py"
@@ -51,7 +51,7 @@ def init(root: Path, masters: Path, variant: str | None = None) -> None:
             continue
         name, settings = f"{master.name}.ipynb", []
         if variant:
-            varied = Assignment.read(master / name)
+            varied = read_notebook(master / name)
             settings = ["new data", *vary(varied, variant)]
         shutil.copytree(master, copy, ignore=shutil.ignore_patterns(".*"))
         if variant:
@@ -121,7 +121,7 @@ class Assignment:
         write(kept.with_stem(f"{path.stem}-{digest(old)[:8]}"), old)
 
     def release(self, due: datetime | None = None) -> None:
-        self.read(self.master)
+        read_notebook(self.master)
         _start_gradebook(self.course.db_url)
         log, complaints = logging.Logger("release", logging.ERROR), io.StringIO()
         log.addHandler(logging.StreamHandler(complaints))
@@ -135,7 +135,7 @@ class Assignment:
             except NbGraderException as error:
                 causes = re.findall(r"^[\w.]*Error: (.*)", complaints.getvalue(), re.M)
                 raise Refusal(f"{self.master} cannot be released: {[*causes, error][0]}") from None
-            blank = self.read(made := Path(scratch, self.name, self.master.name))
+            blank = read_notebook(made := Path(scratch, self.name, self.master.name))
             add_up_points(blank)
             nbformat.write(blank, made)
             for made in Path(scratch, self.name).rglob("*"):
@@ -164,7 +164,7 @@ class Assignment:
     def notebooks(self) -> tuple[nbformat.NotebookNode, nbformat.NotebookNode]:
         """The master, and the blank copy with its hidden tests put back."""
         self.require_released()
-        master, blank = self.read(self.master), self.read(self.released)
+        master, blank = read_notebook(self.master), read_notebook(self.released)
         quiet = logging.Logger("quiet", logging.ERROR)
         blank, _ = OverwriteCells(log=quiet).preprocess(blank, self.resources())
         if _tests(master) != _tests(blank):
@@ -173,13 +173,6 @@ class Assignment:
                 "Run `lfd-aides homework release` again, and then grade."
             )
         return master, blank
-
-    @staticmethod
-    def read(path: Path) -> nbformat.NotebookNode:
-        try:
-            return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
-        except (ValueError, AttributeError, nbformat.ValidationError) as error:
-            raise Refusal(f"{path} is not a readable notebook: {error}") from None
 
 
 class _Release(GenerateAssignment):

@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from lfd_teach.errors import Refusal
+from lfd_teach.files import read_notebook
 from lfd_teach.homework.cells import with_id
 from lfd_teach.homework.course import Assignment, is_test
 from lfd_teach.homework.feedback import Page, plots, quoted
@@ -23,7 +24,7 @@ _FOR_MARKERS = re.compile(r"^[^\n]*BEGIN MARK SCHEME.*?END MARK SCHEME[^\n]*\n?"
 
 
 def write_solutions(assignment: Assignment) -> None:
-    master = assignment.read(assignment.master)
+    master = read_notebook(assignment.master)
     add_up_points(master)
     for cell in master.cells:
         if cell.cell_type == "code":

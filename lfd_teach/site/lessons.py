@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 
 from lfd_teach.errors import Refusal
 from lfd_teach.execute import execute, figures_shown_by
+from lfd_teach.files import read_notebook
 from lfd_teach.lab import shipped_notebooks
 
 _SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.S)
@@ -88,10 +89,7 @@ def _for_students(cell: NotebookNode) -> NotebookNode | None:
 
 
 def read(path: Path, kept: bool = False) -> Lesson:
-    try:
-        return Lesson(path, nbformat.reads(path.read_text(encoding="utf-8-sig"), 4), kept)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise Refusal(f"{path} is not a readable notebook: {error}") from None
+    return Lesson(path, read_notebook(path), kept)
 
 
 def find_lessons(source: Path | None) -> list[Lesson]:
