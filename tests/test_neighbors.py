@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides import NearestNeighbor, datasets
-from lfd_aides._numerics.search import _Search
+from lfd_aides._numerics.search import _Search, nearest_rows
 from tests.support.course_digits import course_digits
 
 
@@ -34,6 +34,15 @@ def test_agrees_with_scikit_learn(seed, k):
         g(k).fit(X, y).predict(queries) for g in (NearestNeighbor, KNeighborsClassifier)
     )
     assert np.array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("k", [1, 2, 5])
+@pytest.mark.parametrize("rows", [300, 6000])  # the second is searched in groups and in batches
+def test_many_rows_with_ties_give_the_neighbors_of_a_full_sort(rows, k):
+    rng = np.random.default_rng(0)
+    X, queries = (rng.integers(0, 12, (n, 3)).astype(float) for n in (rows, 100))
+    distances = ((queries[:, None] - X) ** 2).sum(axis=2)
+    assert np.array_equal(nearest_rows(queries, X, k), distances.argsort(kind="stable")[:, :k])
 
 
 @pytest.mark.parametrize("wild", [1e9, -1e15])

@@ -6,14 +6,14 @@ import numpy as np
 
 from lfd_aides._validation import Array
 
-_DISTANCES_AT_ONCE = 2_000_000
+_DISTANCES_AT_ONCE = 200_000  # they fit in the processor's cache
 
 
 def nearest_rows(queries: Array, X: Array, k: int) -> Array:
     """For each query, the numbers of the k nearest rows of X: nearest first, then earliest."""
     search = _Search(X)
     # Each batch reads all of X, so a large X is worth a larger batch.
-    step = max(1, max(_DISTANCES_AT_ONCE, X.size // 2) // max(X.shape))
+    step = max(1, max(_DISTANCES_AT_ONCE, X.size) // max(X.shape))
     batches = (queries[start : start + step] for start in range(0, len(queries), step))
     return np.vstack([search.nearest(batch, k) for batch in batches])
 
@@ -59,11 +59,16 @@ class _Search:
         queries = queries - self.middle
         rough = -2 * queries @ self.centered.T
         rough += self.norms  # ‖q‖² is the same for all x, so it cannot change their order
-        # Cut the rows into groups. The k-th best of their winners is no nearer than neighbor k.
-        groups = np.arange(0, len(self.X), max(1, len(self.X) // (50 * k)))
-        kth = np.sort(np.minimum.reduceat(rough, groups, axis=1))[:, k - 1]
+        kth = rough.min(axis=1) if k == 1 else _at_least_the_kth(rough, k)
         # Rounding grows with ‖q‖² + ‖x‖², and ‖x‖² ≤ 2‖q‖² + 2‖q − x‖²: far rows add nothing.
         own = (queries**2).sum(axis=1)
         size = 3 * own + 2 * np.abs(kth + own)
         rounding = 8 * (queries.shape[1] + 2) * np.finfo(float).eps * size
         return np.divmod(np.flatnonzero(rough <= (kth + rounding)[:, None]), len(self.X))
+
+
+def _at_least_the_kth(rough: Array, k: int) -> Array:
+    """Cuts long rows into groups. The k-th best of their winners is no nearer than neighbor k."""
+    if (size := rough.shape[1] // (50 * k)) >= 16:  # smaller groups cost more than they save
+        rough = np.minimum.reduceat(rough, np.arange(0, rough.shape[1], size), axis=1)
+    return np.partition(rough, k - 1)[:, k - 1]
