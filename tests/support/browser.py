@@ -19,12 +19,9 @@ import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageStat
 from playwright.sync_api import Error, sync_playwright
 
-CHROMIUM = (
-    os.environ.get("CHROMIUM")
-    or shutil.which("chromium")
-    or shutil.which("chromium-browser")
-    or shutil.which("google-chrome")
-)
+# The first is the same engine with no window around it, and starts much sooner.
+PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
 # Where CI is set, a missing browser is a failure.
 needed = [
     pytest.mark.slow,
