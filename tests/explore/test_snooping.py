@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import pyplot
-from matplotlib.figure import Figure as Sheet
 from matplotlib.lines import Line2D
 from numpy.random import default_rng
 from pytest import approx
@@ -311,11 +310,10 @@ def test_an_unfinished_function_leaves_the_figure_waiting():
     assert "waiting for your function" in says(explore.your_selection(lambda *_: None))
 
 
-def snooped_by_hand(seed, axes):
+def snooped_by_hand(seed):
     """E_test of the snooped border and of g, and then E_out of each."""
     figure = explore.by_hand(seed)
-    sentence = figure.draw(*axes, **figure.presets["Revealed"])
-    return [float(n) for n in re.findall(r"([\d.]+)%", sentence)]
+    return percents(figure, **figure.presets["Revealed"])
 
 
 def test_a_border_moved_by_hand_gains_only_on_the_test_set():
@@ -332,8 +330,7 @@ def test_a_border_moved_by_hand_gains_only_on_the_test_set():
 
 @pytest.mark.slow
 def test_the_data_set_for_snooping_by_hand_is_typical():
-    axes = Sheet().subplots(1, 2)  # shared, since laying out 200 figures is slow
-    errors = np.array([snooped_by_hand(seed, axes) for seed in range(200)])
-    assert np.median(errors, axis=0) == pytest.approx(snooped_by_hand(3, axes), abs=0.3)
+    errors = np.array([snooped_by_hand(seed) for seed in range(200)])
+    assert np.median(errors, axis=0) == pytest.approx(snooped_by_hand(3), abs=0.3)
     assert errors.mean(axis=0).round().tolist() == [10, 25, 26, 24]
     assert "from 25% to 10%, while the mean true error goes from 24% to 26%" in lesson("04").text
