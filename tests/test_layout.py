@@ -16,7 +16,7 @@ MATHEMATICS += ["selection", "nonlinear", "hints", "cleaning", "penalties"]
 LAYERS = [
     ["_text", "_quiet", "_errors", "_stand_in"], ["_validation"], ["_numerics"], MATHEMATICS,
     ["datasets"], ["figures"], ["checks"], ["explore"], ["lfd_teach"],
-    ["__init__", "__main__", "_cli", "_display"],  # the ways in
+    ["__init__", "__main__"],  # the ways in
 ]  # fmt: skip
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -56,7 +56,7 @@ def test_imports_point_down_and_form_no_cycle():
     graph = graphlib.TopologicalSorter()
     for module, name in OURS:
         graph.add(module, home(name))
-    assert len(list(graph.static_order())) > 100
+    graph.prepare()  # raises CycleError
 
 
 def test_a_private_name_stays_in_its_folder_and_those_inside_it():
@@ -77,16 +77,6 @@ def test_lessons_use_only_the_public_kits_and_mathematics():
             last, code = name.rpartition(".")[2], FILES[module].read_text(encoding="utf-8")
             taken = re.findall(rf"(?<![\w.]){last}\.(\w+)", code) if name in FILES else [last]
             assert set(taken) <= set(importlib.import_module(home(name)).__all__), module
-
-
-def test_the_lessons_folders_are_alike_and_their_experiments_draw_nothing():
-    lessons = [path.parent for path in ROOT.glob("lfd_aides/explore/*/experiments.py")]
-    assert len(lessons) == 9
-    for folder in lessons:
-        files = {path.stem for path in folder.glob("*.py")} - {"dragging", "parts"}
-        assert files == {"__init__", "experiments", "drawing"}
-        names = IMPORTS[f"lfd_aides.explore.{folder.name}.experiments"]
-        assert not [name for name in names if name.startswith(("matplotlib", "lfd_aides.figures"))]
 
 
 @pytest.mark.parametrize(

@@ -42,8 +42,8 @@ def sweep(
         curves.draw(ax, *setting)
         where = " and ".join(f"{c.label} at {c.texts[c.index(values[c.name])]}" for c in controls)
         found = "; ".join(
-            f"{curve}: {_rounded(mean, doubt)}"
-            for curve, (mean, doubt) in curves.at(*setting).items()
+            f"{curve}: {_rounded(mean, half_width)}"
+            for curve, (mean, half_width) in curves.at(*setting).items()
         )
         interval = " The band and the ± show a 95% interval for the mean." * (trials > 1)
         return f"{title}, with {where}. {found}.{interval}"
@@ -52,12 +52,12 @@ def sweep(
     return Figure(f"{words} against {main.label}", controls, [curves.panel(title, words)], draw)
 
 
-def _rounded(mean: float, doubt: float) -> str:
-    """To as many decimals as give the doubt two digits."""
-    if doubt <= 1e-12 * abs(mean):
+def _rounded(mean: float, half_width: float) -> str:
+    """To as many decimals as give the half-width two digits."""
+    if half_width <= 1e-12 * abs(mean):
         return f"{mean:z.6g}"
-    decimals = max(0, 1 - math.floor(math.log10(doubt)))
-    return f"{mean:z,.{decimals}f} ± {doubt:,.{decimals}f}"
+    decimals = max(0, 1 - math.floor(math.log10(half_width)))
+    return f"{mean:z,.{decimals}f} ± {half_width:,.{decimals}f}"
 
 
 def _raising(mistake: Mistake) -> Callable[..., str]:

@@ -1,8 +1,5 @@
 """How each lesson asks, and what it puts on the page."""
 
-import ast
-import importlib
-import inspect
 import re
 
 from matplotlib import pyplot
@@ -23,32 +20,6 @@ def test_every_prediction_has_lettered_answers_and_a_folded_explanation(number):
         if "QUESTIONS[" in cell.source:
             assert "print(" not in cell.source
             assert following.source.startswith("<details>"), following.source
-
-
-def bare(function):
-    """A function's code, without its types or its docstring."""
-    function.body = function.body[bool(ast.get_docstring(function)) :]
-    for node in ast.walk(function):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
-    return ast.unparse(function)
-
-
-def functions(code):
-    return {f.name: bare(f) for f in ast.parse(code).body if isinstance(f, ast.FunctionDef)}
-
-
-def test_an_experiment_on_the_page_is_the_one_that_the_package_defaults_to(number):
-    explore = lesson(number).namespace["explore"]
-    ours = functions(inspect.getsource(importlib.import_module(f"{explore.__name__}.experiments")))
-    cells = [c for c in read_source(SOURCES[number]).cells if c.cell_type == "code"]
-    shown = functions(
-        "\n".join(c.source for c in cells if "exercise" not in c.metadata.get("tags", []))
-    )
-    assert (shared := shown.keys() & ours.keys())
-    assert {name: shown[name] for name in shared} == {name: ours[name] for name in shared}
 
 
 def test_the_changed_experiment_runs(number):

@@ -8,7 +8,7 @@ from matplotlib.patches import PathPatch
 from scipy import stats
 
 from lfd_aides.checks import call
-from lfd_aides.figures import Choice, Figure, Slider, _sweep, _trials, look, sweep
+from lfd_aides.figures import Choice, Figure, Slider, Trials, _sweep, _trials, look, sweep
 from lfd_aides.figures._canvas import Canvas
 from tests.support.notebooks import canvas, says
 
@@ -173,3 +173,21 @@ def test_curves_take_levels_and_gaps_and_name_a_wrong_shape():
         look.Curves(SPREAD, {"a": np.ones((9, 4))})
     with pytest.raises(ValueError, match="a value for each of"):
         curves.at(2)
+
+
+def test_trials_keep_arrays_by_setting_and_what_the_first_trial_draws():
+    def trial(rng, spread, sign):
+        x = sign * spread * rng.random(2)
+        return x, "note", {"pair": x, "sum": x.sum()}
+
+    runs = Trials(trial, SPREAD, Choice("sign", "Sign", [1, -1]), trials=5, seed=2)
+    drawn = np.array([np.random.default_rng([2, n]).random(2) for n in range(5)])
+    assert runs.results["pair"].shape == (5, 2, 3, 2)
+    assert runs.results["sum"][:, 1, 2] == pytest.approx(-4 * drawn.sum(axis=1))
+    assert runs.at(2, -1)["pair"] == pytest.approx(-2 * drawn)
+    assert runs.first(4, 1) == [pytest.approx(4 * drawn[0]), "note"]
+    assert Trials(lambda rng: rng.random(2), trials=5, seed=2).at()["result"] == pytest.approx(
+        drawn
+    )
+    with pytest.raises(ValueError, match=r"shape \(2,\), but earlier \(1,\)"):
+        Trials(lambda rng, spread: np.ones(spread), SPREAD)

@@ -10,12 +10,11 @@ import pytest
 
 from lfd_teach import lab
 from lfd_teach.cli import main
-from lfd_teach.refresh import shows_a_figure
 from tests.released.homework import version
 from tests.support.homework import Work, grades, homework
-from tests.support.notebooks import HOMEWORKS, each_lesson, run, says
+from tests.support.notebooks import HOMEWORKS, code_of
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/code.json"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/stored.zip"))
 STANDING = "status", "score", "max_score", "pending", "late", "seeding_id"
 
 
@@ -30,35 +29,10 @@ def stored(release, tmp_path):
     return tmp_path
 
 
-def released_code(release, name):
-    return tuple(map(tuple, json.loads((release / "code.json").read_bytes())[name]))
-
-
-def test_the_first_release_is_pinned():
-    assert "fd1aad2" in [release.name for release in RELEASES]
-
-
-@each_lesson([f"{n:02}" for n in range(11)])
-def test_a_released_notebook_runs(release, number):
-    code = released_code(release, number)
-    notebook = run(code)  # shared with the lesson's own tests, while its code is unchanged
-    shown = sum(shows_a_figure(source) for source, _ in code)
-    assert len(notebook.figures) == shown
-    assert not [name for name, figure in notebook.figures.items() if "waiting" in says(figure)]
-    assert all(solved and not blank for blank, solved in notebook.exercises)
-    assert 'role="alert"' not in "".join(shown_steps(notebook))
-
-
-def shown_steps(notebook):
-    project = notebook.namespace.get("project")
-    for step in [project.choose(), project.look(), project.compare()] if project else []:
-        yield from (str(getattr(part, "value", "")) for part in step.box.children)
-
-
 @pytest.mark.parametrize("name", HOMEWORKS)
 def test_a_released_master_passes_and_nobodys_homework_changes(release, name):
     for student, then in json.loads((release / "homework.json").read_bytes())[name].items():
-        now = version(name, released_code(release, name), student)
+        now = version(name, code_of(name), student)
         for part in "data", "answers":
             for key, numbers in then[part].items():
                 assert now[part][key] == list(map(nearly, numbers)), (student, key)

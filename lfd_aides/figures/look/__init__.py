@@ -1,5 +1,6 @@
 """One look for every figure: colors, legend keys, and artists that are cheap to draw."""
 
+from lfd_aides.figures._limits import around
 from lfd_aides.figures._style import (
     BLUE,
     COLORS,
@@ -37,7 +38,7 @@ from lfd_aides.figures.look.marks import (
 
 __all__ = [
     "BLUE", "COLORS", "FAINT", "GREEN", "GREY", "INK", "MARKERS", "ORANGE", "PURPLE", "RED", "SKY",
-    "Curves", "area_key", "bars", "class_keys", "classes", "digit_sheet", "grid", "here", "key",
-    "label", "picture", "points", "polygon", "readout", "regions", "ring_key", "rings", "segments",
-    "shade", "tint",
+    "Curves", "area_key", "around", "bars", "class_keys", "classes", "digit_sheet", "grid", "here",
+    "key", "label", "picture", "points", "polygon", "readout", "regions", "ring_key", "rings",
+    "segments", "shade", "tint",
 ]  # fmt: skip

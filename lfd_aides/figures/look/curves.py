@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from lfd_aides._text import tick_text
 from lfd_aides._validation import Array, is_number
 from lfd_aides.figures._controls import Choice, Control
-from lfd_aides.figures._description import Panel
+from lfd_aides.figures._description import Panel, require_call
 from lfd_aides.figures._limits import around
 from lfd_aides.figures._style import BLUE, GREEN, GREY, INK, PURPLE, RED
-from lfd_aides.figures._trials import run_trials
+from lfd_aides.figures._trials import Trials, name_of, named_arrays
 from lfd_aides.figures.look import marks
 
 _STYLES = [(INK, "-"), (PURPLE, "--"), (GREEN, "-."), (GREY, ":"), (BLUE, "-"), (RED, "--")]
@@ -68,8 +68,16 @@ class Curves:
         seed: int = 0,
         **options: Any,
     ) -> "Curves":
-        """The curves of `trial(rng, **values)`, run as `sweep` runs it, for your own figure."""
-        return cls(along, run_trials(trial, [*by, along], trials, seed), by=by, **options)
+        """Return the curves of `trial(rng, **values)`: a number, or a dict of numbers."""
+
+        require_call(trial, ["rng"], [along, *by])
+
+        def numbers(rng: np.random.Generator, /, **values: Any) -> dict[str, Array]:
+            return _one_number_each(named_arrays(trial(rng, **values), trial))
+
+        numbers.__name__ = name_of(trial)
+        runs = Trials(numbers, along, *by, trials=trials, seed=seed)
+        return cls(along, runs.results, by=by, **options)
 
     def at(self, *values: Any) -> dict[str, tuple[float, float]]:
         """Each curve's mean and half its interval, at a value of `along` and of each of `by`."""
@@ -93,9 +101,16 @@ class Curves:
             marks.points(ax, (self._axis.places[stop], means[name]), color, ms=7, mew=0, zorder=6)
         return list(means.values())
 
-    def panel(self, title: str = "", ylabel: str = "", **options: Any) -> Panel:
-        """A panel that fits the curves and names them. It takes any of `Panel`'s keywords."""
-        edges = [(mean - doubt, mean + doubt) for mean, doubt in self._results.values()]
+    def panel(
+        self, title: str = "", ylabel: str = "", including: Sequence[float] = (), **options: Any
+    ) -> Panel:
+        """Return a panel that fits the curves and names them. It takes `Panel`'s keywords.
+
+        The y axis also reaches the heights in `including`, so that its ends hint at no result.
+        """
+        edges = [
+            (mean - half_width, mean + half_width) for mean, half_width in self._results.values()
+        ]
         keys: list[Any] = [
             marks.key(name, color, "" if self._axis.joined.any() else "o", line)
             for name, (color, line) in self._styles.items()
@@ -110,7 +125,7 @@ class Curves:
             "xlim": around(self._axis.places, self._axis.log, self._axis.margin),
             "xlog": self._axis.log,
             "xticks": self._axis.ticks,
-            "ylim": around(edges, options.get("ylog", False)),
+            "ylim": around([*np.ravel(edges), *including], options.get("ylog", False)),
             "legend": keys,
             # Lines that no control changes are painted once.
             "backdrop": None if changes else lambda ax: self._lines(ax, []),
@@ -126,13 +141,13 @@ class Curves:
         order = (stops.start or 0) + np.argsort(self._axis.places[stops])
         x, joined = self._axis.places[order], self._axis.joined[order]
         for name, (color, line) in self._styles.items():
-            mean, doubt = self._results[name][:, *rest][:, order]
+            mean, half_width = self._results[name][:, *rest][:, order]
             if name in self._levels:
                 ax.axhline(mean[0], color=color, ls=line, lw=1.5, zorder=1.5)
                 continue
             ax.add_artist(Line2D(x[joined], mean[joined], color=color, ls=line))
-            low, high = (np.column_stack([x, mean + side * doubt]) for side in (-1, 1))
-            if (banded := joined & np.isfinite(doubt)).any() and doubt.any():
+            low, high = (np.column_stack([x, mean + side * half_width]) for side in (-1, 1))
+            if (banded := joined & np.isfinite(half_width)).any() and half_width.any():
                 marks.polygon(ax, [*low[banded], *high[banded][::-1]], color, alpha=_BAND)
             if not joined.all():
                 bar = {"color": color, "lw": 9, "alpha": _BAND, "solid_capstyle": "butt"}
@@ -166,6 +181,20 @@ class _Axis:
             self.ticks = apart | {tick: tick_text(tick) for tick in _round_numbers(low, high)}
 
 
+def _one_number_each(curves: dict[str, Array]) -> dict[str, Array]:
+    if not 1 <= len(curves) <= len(_STYLES):
+        raise ValueError(f"It named {len(curves)} curves. There is room for 1 to {len(_STYLES)}.")
+    for value in curves.values():
+        if value.size != 1:
+            raise ValueError(
+                f"It returned {value.size} values. Return one number, such as their mean, or a "
+                "dict with one number for each curve."
+            )
+        if np.isinf(value).any():
+            raise ValueError(f"It returned {value.item()}, which is not a finite number.")
+    return {name: value.reshape(()) for name, value in curves.items()}
+
+
 def _round_numbers(low: float, high: float) -> list[float]:
     """At most four or five on a log axis, with 1 among them if it is in range."""
     powers = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
@@ -178,13 +207,13 @@ def _summary(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
     """The mean over the trials, and half of its 95% interval by Student's t."""
     values = np.asarray(values, dtype=float)
     trials = values if values.ndim > len(shape) else values[None]
-    N, mean, doubt = len(trials), trials.mean(axis=0), 0.0
+    N, mean, half_width = len(trials), trials.mean(axis=0), 0.0
     if N > 1:
         from scipy.special import stdtrit  # slow to load, and a figure with no band can do without
 
-        doubt = stdtrit(N - 1, 0.975) * (trials - trials[0]).std(axis=0, ddof=1) / np.sqrt(N)
+        half_width = stdtrit(N - 1, 0.975) * (trials - trials[0]).std(axis=0, ddof=1) / np.sqrt(N)
     try:
-        return np.array([np.broadcast_to(part, shape) for part in (mean, doubt)])
+        return np.array([np.broadcast_to(part, shape) for part in (mean, half_width)])
     except ValueError:
         raise ValueError(
             f"The results of {name!r} have shape {values.shape}. Give {('trials', *shape)}: an "
