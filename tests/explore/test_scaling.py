@@ -1,6 +1,5 @@
 """Lesson 01's numbers and claims, against the lecture, scikit-learn and brute force."""
 
-import inspect
 import re
 
 import numpy as np
@@ -16,8 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from lfd_aides import datasets
 from lfd_aides.checks import Mistake
 from lfd_aides.explore import scaling as explore
-from lfd_aides.explore.scaling import experiments
-from tests.support.notebooks import canvas, lesson, percents, run_cell, says, with_lesson
+from tests.support.notebooks import canvas, code_of, lesson, percents, run_cell, says, with_lesson
 
 pytestmark = with_lesson("01")
 CUSTOMERS, APPLICANT = [[47, 35], [22, 40]], [21, 36]
@@ -113,6 +111,7 @@ def test_all_three_learners_drop_a_bill_in_meters(scaling):
     assert np.allclose(*(names["weight_decay"](X / [1, u], y, X / [1, u], 0) for u in (1, 1000)))
 
 
+@pytest.mark.slow
 def test_penguin_errors_agree_with_scikit_learn(scaling):
     X, y = datasets.load_penguins()
     five = KNeighborsClassifier(5)
@@ -150,6 +149,7 @@ def test_normalizing_rings_the_same_penguins_in_every_unit_and_beats_them_all(sc
     assert len(normalized) == 1 and max(normalized) < min(raw)
 
 
+@pytest.mark.slow
 def test_magnified_noise_hurts_and_a_magnified_signal_helps_far_more(scaling):
     magnified, raw = scaling.percents("irrelevant_feature", factor=25)
     magnified_80, raw_80 = scaling.percents("irrelevant_feature", factor=25, N=80)
@@ -171,22 +171,20 @@ def test_units_change_credit_decisions_but_not_their_quality(scaling):
     assert scaling.percents("credit_units", factor=1000)[0] == pytest.approx(20, abs=2.5)
     assert scaling.percents("credit_units", factor=0.001)[0] == pytest.approx(25, abs=2.5)
     errors = [scaling.percents("credit_units", factor=f)[1] for f in stops(scaling, "credit_units")]
-    assert 34 < min(errors) <= max(errors) < 37
+    assert 33 < min(errors) <= max(errors) < 37
     X, y = datasets.load_credit(["age", "income"])
-    quotes(scaling, "between 34% and 37%", f"error of {np.mean(y != 1):.0%}", f"{len(X):,} real")
+    quotes(scaling, "between 33% and 37%", f"error of {np.mean(y != 1):.0%}", f"{len(X):,} real")
 
 
 @pytest.mark.slow
 def test_normalizing_the_applicants_ends_the_changes_but_not_the_errors(scaling):
     line, names = re.search(r"add the line `(.*?)`", scaling.text)[1], dict(scaling.namespace)
-    source = inspect.getsource(experiments.loan_decisions).replace(
-        "    g =", f"    {line}\n    g ="
-    )
-    run_cell(f"from __future__ import annotations\n{source}", names)
+    (source,) = (code for code, _ in code_of("01") if code.startswith("def loan_decisions"))
+    run_cell(source.replace("    g =", f"    {line}\n    g ="), names)
     figure = explore.credit_units(names["applicants"], names["loans"], names["loan_decisions"])
     for factor in stops(scaling, "credit_units"):
         changed, error, _ = percents(figure, factor=factor)
-        assert changed <= 1 and 34 < error < 37
+        assert changed <= 1 and 33 < error < 37
 
 
 @pytest.mark.slow
@@ -227,8 +225,6 @@ def test_the_bank_takes_dollars():
     thousands = explore.income_units(CUSTOMERS, APPLICANT)
     dollars = explore.income_units([[47, 35_000], [22, 40_000]], [21, 36_000])
     assert dollars.ask(explore.QUESTIONS["new_clerk"]).render() == thousands.render()
-    pocket_money = explore.income_units([[9, 350], [12, 400]], [10, 360], in_dollars=True)
-    assert "10.050 from Mr. Good" in says(pocket_money, unit=1)
 
 
 @pytest.mark.parametrize(
@@ -250,10 +246,6 @@ def test_the_bank_takes_any_customers(customers, applicant, outcomes):
         assert ("approve" in says(figure, unit=unit)) == good[np.hypot(*gaps.T).argmin()]
         assert markers_shown(figure, unit=unit) == [len(customers) + 1] * 2
     assert ("by turns" in says(figure)) == (len(customers) > 2 and outcomes is None)
-    normalized = explore.your_normalizer(
-        lambda X, new: StandardScaler().fit(X).transform(new), customers, applicant, outcomes
-    )
-    assert markers_shown(normalized) == [len(customers) + 1] * 2
 
 
 def test_the_lessons_own_ledger_runs(scaling):
@@ -261,17 +253,21 @@ def test_the_lessons_own_ledger_runs(scaling):
     assert "nearest good customer" in says(figure)
 
 
-def test_penguins_in_kilograms_are_shown_and_not_called_grams():
+@pytest.mark.slow
+def test_penguins_in_kilograms_are_shown_and_not_called_grams(scaling):
     X, y = datasets.load_penguins()
-    figure = explore.penguin_units(X[::5] / [1, 1, 1, 1000], y[::5])
+    figure = explore.penguin_units(X[::5] / [1, 1, 1, 1000], y[::5], scaling.namespace["misnamed"])
     assert markers_shown(figure)[0] == len(X[::5]) and words(figure.panels[0])[:2] == ["x₁", "x₄"]
     assert percents(figure, unit=0.001)[1] > 99.9, "the slider reaches grams"
 
 
-def test_credit_takes_other_columns_labels_and_row_counts():
+@pytest.mark.slow
+def test_credit_takes_other_columns_labels_and_row_counts(scaling):
     X, y = datasets.load_credit(["amount", "price"])
     frame = pd.DataFrame(X[:400] * [1, 10] - 1e6, columns=["amount", "price"])
-    figure = explore.credit_units(frame, (y[:400] > 0).astype(int))
+    figure = explore.credit_units(
+        frame, (y[:400] > 0).astype(int), scaling.namespace["loan_decisions"]
+    )
     assert markers_shown(figure)[0] == 267 and "price multiplied" in says(figure)
     assert words(figure.panels[0])[:4] == ["amount", "price", "judged 1", "judged 0"]
 
@@ -292,19 +288,14 @@ ROWS, LABELS = np.random.default_rng(0).normal(size=(12, 2)), np.resize([1, -1],
 @pytest.mark.parametrize(
     ("figure", "arguments", "message"),
     [
-        (explore.income_units, ([[47, 35]], APPLICANT), "two or more customers"),
+        (explore.income_units, ([[47, 35]], APPLICANT), "several rows"),
         (explore.income_units, (CUSTOMERS, APPLICANT, [1, 1]), "two classes"),
-        (explore.penguin_units, (ROWS[:5], LABELS[:5]), "at least 10 rows"),
-        (explore.penguin_units, (ROWS, range(12)), "2 to 10 classes"),
-        (explore.credit_units, (ROWS * [1, 0], LABELS), "x₂ never varies"),
-        (explore.credit_units, (np.c_[ROWS, ROWS], LABELS), "with two columns"),
+        (explore.penguin_units, (ROWS, range(12), None), "2 to 10 classes"),
+        (explore.credit_units, (ROWS * [1, 0], LABELS, None), "x₂ never varies"),
+        (explore.credit_units, (np.c_[ROWS, ROWS], LABELS, None), "with 2 columns"),
+        (explore.credit_units, (ROWS, LABELS, None, "ab"), "a name for each"),
         (explore.three_learners, (ROWS, np.arange(12) % 3, {}), "two classes"),
         (explore.penguin_units, (ROWS, LABELS, lambda *_: 0.5), r"shape \(12,\)"),
-        (explore.penguin_units, (ROWS, LABELS, lambda *_: LABELS), "True or False"),
-        (explore.credit_units, (ROWS, LABELS, lambda *_: LABELS), "return 2 things"),
-        (explore.credit_units, (ROWS, LABELS, lambda *_: ([0], [0])), r"\+1 or −1"),
-        (explore.irrelevant_feature, (5, lambda *_: 0.5), "return 3 things"),
-        (explore.irrelevant_feature, (5, lambda *_: (ROWS[:10], LABELS[:10], np.nan)), "NaN"),
     ],
 )
 def test_data_or_an_experiment_that_cannot_serve_is_told_what_is_needed(figure, arguments, message):

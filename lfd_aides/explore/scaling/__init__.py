@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.scaling.dragging import income_units, your_normalizer
-from lfd_aides.explore.scaling.drawing import (
+from lfd_aides.explore.scaling.bank import income_units, your_normalizer
+from lfd_aides.explore.scaling.units import (
     credit_units,
     irrelevant_feature,
     penguin_units,

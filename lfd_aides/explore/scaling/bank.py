@@ -6,30 +6,27 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
+from numpy.typing import Array, as_matrixLike
 
-from lfd_aides._validation import Array, as_labels, as_matrix
+from lfd_aides._validation import Array, as_matrix
 from lfd_aides.checks import call
 from lfd_aides.explore import _batch as batch
-from lfd_aides.explore._inputs import padded, two_classes
+from lfd_aides.explore._table import Table
 from lfd_aides.figures import Figure, Handle, Panel, Points, Slider, look
 
 _MOST_DRAGGED = 12  # customers of one kind; more handles would hide the picture
 
 
 def income_units(
-    customers: ArrayLike,
-    applicant: ArrayLike,
-    outcomes: ArrayLike | None = None,
-    in_dollars: bool | None = None,
+    customers: ArrayLike, applicant: ArrayLike, outcomes: ArrayLike | None = None
 ) -> Figure:
-    """Rows are (age, income). `outcomes` has +1 for each customer who paid, and otherwise −1.
+    """The bank's verdict on the applicant, as the unit of income changes.
 
-    Without it, the customers are good and bad by turns. Without `in_dollars`, incomes are read as
-    thousands of dollars unless their median is 1,000 or more. Up to 12 customers of each kind can
-    be dragged, and `dragged("good")` and `dragged("bad")` read them back, in thousands.
+    Rows are (age, income), with incomes in thousands of dollars unless their median is 1,000 or
+    more. `outcomes` has +1 for each customer who paid, and otherwise −1. Up to 12 customers of each
+    kind can be dragged, and `dragged("good")` and `dragged("bad")` read them back, in thousands.
     """
-    bank = _Bank(customers, applicant, outcomes, in_dollars)
+    bank = _Bank(customers, applicant, outcomes)
     ledger = {"good": bank.X[:-1][bank.y == 1], "bad": bank.X[:-1][bank.y == -1]}
 
     def draw(plane: Axes, view: Axes, unit: float, age: float, income: float, **moved: Any) -> str:
@@ -71,14 +68,10 @@ def income_units(
 
 
 def your_normalizer(
-    normalize: Callable[[Array, Array], Any],
-    customers: ArrayLike,
-    applicant: ArrayLike,
-    outcomes: ArrayLike | None = None,
-    in_dollars: bool | None = None,
+    normalize: Callable[[Array, Array], Any], customers: ArrayLike, applicant: ArrayLike
 ) -> Figure:
     """The bank of `income_units` on raw inputs, and after `normalize(X_train, X_new)`."""
-    bank = _Bank(customers, applicant, outcomes, in_dollars)
+    bank = _Bank(customers, applicant)
     X, y = bank.X, bank.y
 
     def draw(raw: Axes, normalized: Axes, unit: float) -> str:
@@ -99,24 +92,21 @@ def your_normalizer(
 
 
 class _Bank:
-    """X holds the customers and then the applicant, with incomes in thousands of dollars."""
+    """The customers and then the applicant, as the rows of X, with incomes in thousands."""
 
-    def __init__(self, customers: Any, applicant: Any, outcomes: Any, in_dollars: Any) -> None:
-        customers = as_matrix(customers, "customers")
+    def __init__(self, customers: Any, applicant: Any, outcomes: Any = None) -> None:
         N = len(customers)
-        if N < 2 or customers.shape[1] != 2 or np.shape(applicant) != (2,):
-            raise ValueError("Give two or more customers and one applicant, each as (age, income).")
-        self.X = np.vstack([customers, as_matrix([applicant], "applicant")])
-        if np.median(self.X[:, 1]) >= 1000 if in_dollars is None else in_dollars:
+        ledger = Table(customers, np.resize([1, -1], N) if outcomes is None else outcomes, d=2)
+        self.X = np.vstack([ledger.X, as_matrix([applicant], "applicant")])
+        self.y, _ = ledger.signs()
+        if np.median(self.X[:, 1]) >= 1000:
             self.X[:, 1] /= 1000
-        by_turns = np.resize([1, -1], N)
-        self.y, _ = two_classes(
-            by_turns if outcomes is None else as_labels(outcomes, N, "outcomes")
-        )
         guessed = outcomes is None and N > 2
         self.note = " With no outcomes given, customers are good and bad by turns." * guessed
         self.limits = [  # the lecture's own, wherever everyone fits in them
-            (low, high) if low < column.min() and column.max() < high else padded(column, 0.15)
+            (low, high)
+            if low < min(column) <= max(column) < high
+            else look.around(column, margin=0.15)
             for column, (low, high) in zip(self.X.T, [(15, 55), (30, 45)], strict=True)
         ]
         self.units = Slider("unit", "Unit of income", Slider.log_stops(1, 100_000), 1000, _dollars)
@@ -152,7 +142,7 @@ class _Bank:
         return distances
 
     def draw_true_to_scale(self, ax: Axes, Z: Array, y: Array) -> None:
-        """Like a map: one scale in both directions, zoomed to fit, and a bar that gives it."""
+        """Draw the people as on a map: one scale both ways, zoomed to fit, with a scale bar."""
         reach = max(np.ptp(self.limits[0]), 1.8 * np.ptp(Z[:, 1])) / 3
         middle = np.array([np.mean(self.limits[0]), (Z[:, 1].min() + Z[:, 1].max()) / 2])
         _draw_people(ax, (Z - middle) / reach + [0, 0.06], Z, y)
@@ -163,7 +153,7 @@ class _Bank:
 
 
 def _draw_people(ax: Axes, X: Array, Z: Array, y: Array) -> Array:
-    """Returns the distances to the nearest good customer and the nearest bad one."""
+    """Draw everyone, and return the distances to the nearest good and bad customers."""
     distances = np.linalg.norm(Z[:-1] - Z[-1], axis=1)
     rivals = [np.where(y == outcome, distances, np.inf).argmin() for outcome in (1, -1)]
     near, far = sorted(rivals, key=lambda row: distances[row])
