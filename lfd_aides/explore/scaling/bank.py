@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import Array, as_matrixLike
+from numpy.typing import ArrayLike
 
 from lfd_aides._validation import Array, as_matrix
 from lfd_aides.checks import call
