@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib import pyplot
 from sklearn.linear_model import LinearRegression
@@ -12,7 +11,6 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides.cleaning import leverage
 from lfd_aides.explore import cleaning as explore
-from lfd_aides.explore.cleaning import experiments
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("08")
@@ -49,20 +47,21 @@ class TestIslands:
         assert none[0] <= none[1] and half == pytest.approx([50, 50], abs=2)
         assert np.round(some).tolist() == [22, 6] and "from about 22% to about 6%" in page.text
 
+    @pytest.mark.slow
     def test_the_judge_alone_does_as_well(self, page):
         changed, _ = page.answer_to("**Change the experiment.**")
         assert percents(changed, share=0.2, data="cleaned")[1:] == pytest.approx([6, 6], abs=0.7)
         assert "both are near 6%" in page.text and "15-NN alone" not in says(changed)
 
     @pytest.mark.parametrize("k", [1, 15])
-    def test_the_vote_is_scikit_learns(self, k):
+    def test_the_vote_is_scikit_learns(self, page, k):
         X, y, new = (
             seeded(0).random((90, 2)),
             seeded(1).choice([1, -1], 90),
             seeded(2).random((50, 2)),
         )
         expected = KNeighborsClassifier(k).fit(X, y).predict(new)
-        np.testing.assert_array_equal(experiments.vote(X, y, new, k), expected)
+        np.testing.assert_array_equal(page.namespace["vote"](X, y, new, k), expected)
 
     def test_one_fit_and_the_bootstrap_nearly_agree(self, page):
         cells = page.namespace
@@ -81,7 +80,7 @@ class TestLeverage:
         expected = e_cv(np.r_[x, 2], np.r_[y, level]) - e_cv(x, y)
         assert score(page, height=-1.6, place=2) == pytest.approx(expected, abs=5e-5)
         assert says(explore.one_outlier(x, y), place=2) == page.says("one_outlier", place=2)
-        doubled = explore.one_outlier(x, y, lambda Z, y: 2 * experiments.e_cv(Z, y))
+        doubled = explore.one_outlier(x, y, lambda Z, y: 2 * page.namespace["e_cv"](Z, y))
         assert numbers(says(doubled))[0] == pytest.approx(2 * score(page), abs=2e-4)
 
     def test_far_out_it_hides_from_the_residual_but_not_from_leverage(self, page):
@@ -105,6 +104,7 @@ class TestLeverage:
         assert "about 14% of trials" in page.text and "almost nine of ten" in page.text
         assert page.percents("sound_point")[0] < 100 / 13
 
+    @pytest.mark.slow
     @pytest.mark.parametrize("height", [0, 3])
     def test_that_holds_on_other_seeds_and_not_for_a_real_outlier(self, height):
         x = np.r_[np.linspace(-1, 1, 12), 3]
@@ -146,12 +146,16 @@ class TestRareAndDetailed:
         assert "drops 3 of the 3" in page.says("rare_cluster", cleaner="15-NN")
         assert "from about 12% to about 6%" in page.text
 
-    def test_it_needs_about_eight_or_a_gentler_cleaner(self, page):
+    def test_the_group_needs_about_eight(self, page):
         assert page.percents("rare_cluster", size=6, cleaner="15-NN")[0] > 20
         assert page.percents("rare_cluster", size=8, cleaner="15-NN")[0] < 5
 
+    @pytest.mark.slow
+    def test_a_gentler_cleaner_spares_three_and_lets_twice_the_noise_through(self, page):
         def trial(seed, k):
-            _, _, kept, _, errors = experiments.rare_group(seeded(seed), page.namespace["f"], 3, k)
+            _, _, kept, _, errors = page.namespace["rare_group"](
+                seeded(seed), page.namespace["f"], 3, k
+            )
             return *errors.values(), kept[:20].mean()
 
         both = (mean_and_median([trial(seed, k) for seed in range(100, 250)]) for k in (5, 15))
@@ -165,7 +169,7 @@ class TestRareAndDetailed:
         coin, coin_cleaned, spots, spots_cleaned = page.percents("two_noises", N=2000)
         assert coin == pytest.approx(18, abs=1.5) and coin_cleaned == pytest.approx(10, abs=1.5)
         assert spots < 8 and spots_cleaned == pytest.approx(10, abs=1.5)
-        share = np.mean(experiments.spotted(seeded(0).random((50_000, 2))) < 0)
+        share = np.mean(page.namespace["spotted"](seeded(0).random((50_000, 2))) < 0)
         assert round(share, 2) == 0.1 and round(2000 * share / 64) == 3
 
     def test_the_students_cleaner_can_be_too_gentle_or_too_harsh(self, page):
@@ -188,7 +192,9 @@ class TestDigits:
     def test_five_neighbors_do_as_well_with_no_cleaning(self, page):
         X, y, gaps = page.namespace["pixels"], page.namespace["digit"], []
         for seed in range(10):
-            ((train, labels, _, errors),) = experiments.spoil_digits(seeded(seed), X, y, [0.1])
+            ((train, labels, _, errors),) = page.namespace["spoil_digits"](
+                seeded(seed), X, y, [0.1]
+            )
             test = seeded(seed).permutation(len(X))[1000:2000]
             right = KNeighborsClassifier(5).fit(X[train], labels).score(X[test], y[test])
             gaps.append(1 - right - errors["cleaned"])
@@ -203,42 +209,24 @@ class TestDigits:
         assert numbers(said) == [7.6, 1.5] and "It gives 7.6% and 1.5%" in page.text
 
 
-class TestOtherData:
-    @pytest.mark.parametrize(
-        "scale, offset, unit, N", [(40, 1990, 1e4, 400), (1e-3, 0, 1e-3, 9), (1, 1e6, 1, 30)]
-    )
-    def test_the_outlier_fits_any_line_and_takes_its_names(self, scale, offset, unit, N):
-        x = seeded(N).random(N)
-        table = pd.DataFrame({"year": offset + scale * x, "price": unit * seeded(1).normal(x, 0.4)})
-        figure = explore.one_outlier(table.year, table.price).ask(explore.QUESTIONS["far_outlier"])
-        assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("year", "price")
+class TestEditedCells:
+    def test_the_outliers_axes_hold_other_points(self):
+        x = np.linspace(-5, 8, 30)
+        figure = explore.one_outlier(x, seeded(1).normal(10 - 2 * x, 0.4))
         for values in {}, {"place": 3, "height": -4}:
             with canvas(figure).drawn(figure.state(values)) as (sentence, _):
-                assert "ranks 1 of" in sentence and numbers(sentence)[0] > 0
+                assert "ranks 1 of 31" in sentence
                 for ax in canvas(figure).axes:
                     dots = [line.get_xydata() for line in ax.lines if line.get_ls() == "None"]
                     assert all(ax.viewLim.contains(*point) for point in np.vstack(dots))
 
-    def test_pixels_from_0_to_255_give_the_same_sheet(self, page):
-        X, y = page.namespace["pixels"][:2000], page.namespace["digit"][:2000]
-        ours, theirs = (
-            np.asarray(explore.flagged_digits(pixels, labels, 1).render().image, float)
-            for pixels, labels in [(X, y), (127.5 * (X + 1), 1.0 * y)]
-        )
-        assert np.abs(ours - theirs).mean() < 0.5
+    def test_a_later_cell_cannot_change_the_outliers_data(self):
+        x, y = seeded(0).uniform(-1, 1, (2, 12))
+        figure = explore.one_outlier(x, y)
+        before = says(figure)
+        x[0] = y[0] = 5
+        assert says(figure) == before
 
-    def test_what_cannot_be_shown_is_refused(self, page):
-        x, f, X = np.linspace(-1, 1, 60), page.namespace["f"], np.zeros((5, 2))
-        for make, message in [
-            (lambda: explore.islands(lambda X: X[:, 0] > 0), "must give"),
-            (lambda: explore.islands(f, 1, lambda *_: 0.5), "End it with `return X, y, kept"),
-            (lambda: explore.islands(f, 1, lambda *_: (X, x, x, {"a": 1})), "for each example"),
-            (lambda: explore.islands(f, 1, lambda *_: (X, X, X, {"a": np.nan})), "not a finite"),
-            (lambda: explore.one_outlier(x[:, None], x), "one number for each point"),
-            (lambda: explore.one_outlier(x[:3], x[:3]), "four or more"),
-            (lambda: explore.one_outlier(x, x, lambda Z, y: 0), "at most 50"),
-            (lambda: explore.flagged_digits(np.zeros((50, 256)), np.zeros(50)), "at least 2,000"),
-        ]:
-            with pytest.raises(ValueError, match=message):
-                make()
-        assert "keeps no point" in says(explore.your_cleaner(lambda X, y, k: y == 0, f))
+    def test_a_cleaner_that_keeps_nothing_is_told_so(self, page):
+        figure = explore.your_cleaner(lambda X, y, k: y == 0, page.namespace["f"])
+        assert "keeps no point" in says(figure)

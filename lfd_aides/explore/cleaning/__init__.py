@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.cleaning.drawing import (
+from lfd_aides.explore.cleaning.labels import (
     flagged_digits,
     islands,
-    one_outlier,
     rare_cluster,
-    sound_point,
     two_noises,
     your_cleaner,
 )
+from lfd_aides.explore.cleaning.outliers import one_outlier, sound_point
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
