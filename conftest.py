@@ -14,16 +14,18 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="add the browser, site and wheel tests")
+    parser.addoption("--all", action="store_true", help="add the tests marked slow")
     parser.addoption("--seeds", type=int, default=2000, help="for each check, with --all")
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.suffix == ".ipynb":  # a notebook's cells share one kernel
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        if item.path.is_relative_to(config.rootpath / "assignments"):
+            item.add_marker(pytest.mark.slow)
     if not config.getoption("--all"):
         left_out = [item for item in items if item.get_closest_marker("slow")]
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]
-    for item in items:
-        if item.path.suffix == ".ipynb":  # a notebook's cells share one kernel
-            item.add_marker(pytest.mark.xdist_group(item.path.stem))

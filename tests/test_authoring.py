@@ -38,6 +38,7 @@ def test_the_figure_the_sweep_and_the_exercise(tmp_path, monkeypatch):
     assert names["check_center"](lambda X: X).kind == "wrong"
 
 
+@pytest.mark.slow
 def test_the_homework_question_is_graded(tmp_path):
     course = new_course(tmp_path / "course")
     roles = [{"locked": True}, {"solution": True}, {"grade": True, "points": 2}]

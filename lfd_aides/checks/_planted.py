@@ -43,10 +43,10 @@ def plant(rng: Generator, N: int, d: int, top: tuple[int, float] | None = None) 
     return Planted(mean + Z * np.sqrt(N * eigenvalues) @ directions, mean, directions, eigenvalues)
 
 
-def require_fitted_on_training(function: Any, X: Array, X_new: Array, k: int, width: int) -> None:
-    """For `function(X_train, X_new, k)`, whose result has `width` columns."""
+def require_fitted_on_training(function: Any, X: Array, X_new: Array, *k: int, width: int) -> None:
+    """For `function(X_train, X_new)`, which may also take k, and whose result has that width."""
     together, fewer, moved = (
-        call(function, X, rows, k, shape=(len(rows), width))
+        call(function, X, rows, *k, shape=(len(rows), width))
         for rows in (X_new, X_new[:-3], X_new + X_new[::-1] ** 2)
     )
     if not alike(together[:-3], fewer):

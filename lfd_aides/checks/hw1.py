@@ -11,7 +11,6 @@ from lfd_aides.checks._core import alike
 from lfd_aides.figures import Slider
 
 __all__ = [
-    "check_distance_shares",
     "check_expert_factors",
     "check_flip_unit",
     "check_last_approval",
@@ -89,40 +88,7 @@ def check_expert_factors(rng: Generator, function: Any, p: float) -> str:
 
 
 @check
-def check_distance_shares(rng: Generator, function: Any) -> str:
-    # Shuffles of one column have the same spread, whatever that is.
-    column = rng.normal(size=30)
-    even = np.column_stack([rng.permutation(column) for _ in range(4)])
-    factor = rng.uniform(2, 5)
-    if np.shape(call(function, even, shape=None)) == (30,):
-        raise Mistake("rows_for_columns", "You have one share per row. Check your `axis`.")
-    plain, shifted, stretched = (
-        call(function, X, shape=(4,))
-        for X in (even, even + [0, 50, 0, 9], even * [factor, 1, 1, 1])
-    )
-    if not alike(plain, shifted):
-        raise Mistake(
-            "not_centered", "A shift moves no distance, but it changes your shares. Center."
-        )
-    if alike(plain, stretched):
-        raise Mistake(
-            "constant", "Stretching a column should raise its share. Yours stay the same."
-        )
-    if alike(stretched[0] / stretched[1], factor):
-        raise Mistake(
-            "sigma_for_variance", "Stretch a column by c, and its squared gaps grow by c², not c."
-        )
-    if not alike(stretched.sum(), 1):
-        raise Mistake("not_shares", "Shares should add up to 1.")
-    if not alike(plain, np.full(4, 0.25)) or not alike(stretched[0] / stretched[1], factor**2):
-        raise Mistake(
-            "wrong", "Columns of equal spread should get equal shares. Redo the derivation."
-        )
-    return "Your shares ignore a shift, follow a stretch, and add up to 1."
-
-
-@check
-def check_robust_scale(rng: Generator, function: Any, p: int = 25) -> str:
+def check_robust_scale(rng: Generator, function: Any, p: int) -> str:
     # With 100m + 1 rows each percentile is a data point, so their places in sorted order tell all.
     for m, d in (1, 3), (2, 4):
         X, X_new = (_scalers.uneven_data(rng, rows, d) for rows in (100 * m + 1, 9))

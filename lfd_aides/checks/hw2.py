@@ -76,7 +76,7 @@ def check_largest_gain(rng: Generator, answer: Any, student_id: str) -> None:
 
 
 @check
-def check_recolor(rng: Generator, function: Any, c: float = 1) -> str:
+def check_recolor(rng: Generator, function: Any, c: float) -> str:
     for N, d in (12, 3), (20, 4):
         Z, A, mean = _clouds.white_rows(rng, N, d), _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
         given = A.T @ A
@@ -121,13 +121,13 @@ def check_recolor(rng: Generator, function: Any, c: float = 1) -> str:
 
 
 @check
-def check_strangeness(rng: Generator, function: Any, p: float | None = None) -> str:
+def check_strangeness(rng: Generator, function: Any, p: float) -> str:
     for N, d in (16, 3), (23, 4):
         # The data are made from white rows, so we know the answers without whitening anything.
         A, mean = _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
         planted, white = rng.normal(size=(10, d)), _clouds.white_rows(rng, N, d)
         X, gaps = white @ A + mean, planted @ A
-        limit = np.percentile((white**2).sum(axis=1), p) if p else 1
+        limit = np.percentile((white**2).sum(axis=1), p)
         X_new, expected = gaps + mean, (planted**2).sum(axis=1) / limit
         if getattr(call(function, X, X_new, shape=None), "shape", None) == (d,):
             raise Mistake("rows_for_columns", "You have one number per column. Check your `axis`.")
@@ -146,20 +146,14 @@ def check_strangeness(rng: Generator, function: Any, p: float | None = None) -> 
                 "Shifting all the data changes your scores. Both Σ and the new rows are measured "
                 "from the training mean of each column.",
             )
-        if p and proportional(scores, expected):
+        if proportional(scores, expected):
             raise Mistake(
                 "limit",
                 f"Right but for a factor. Divide by percentile {p:g} of the training rows' own "
                 "squared lengths.",
             )
-        if alike(scores, expected * (N - 1) / N):
-            raise Mistake(
-                "n_minus_1", "Close: your Σ divides by N − 1, as `np.cov` does by default. Use N."
-            )
         if proportional(scores**2, expected):
             raise Mistake("not_squared", "That is a length. We ask for its square.")
-        if alike(scores * N, expected):
-            raise Mistake("no_n", "Right but for a factor. Does your Σ divide by N?")
         if proportional(scores, ((gaps @ A.T) ** 2).sum(axis=1)):
             raise Mistake("not_inverted", "You multiply by Σ or its root. Whitening divides.")
         for root in _clouds.entrywise_inverse_roots(A.T @ A):
@@ -167,12 +161,8 @@ def check_strangeness(rng: Generator, function: Any, p: float | None = None) -> 
                 raise Mistake(
                     "elementwise_root", "`np.sqrt` and `**` work entry by entry, not on a matrix."
                 )
-        if alike(scores, 4 * call(function, 2 * X, 2 * X_new, shape=(10,))):
-            raise Mistake(
-                "variance_for_sigma",
-                "Doubling all the data quarters your scores, and should not change them. You "
-                "divide by a variance where its root belongs.",
-            )
+        if proportional(scores, ((gaps @ np.linalg.inv(A.T @ A)) ** 2).sum(axis=1)):
+            raise Mistake("variance_for_sigma", "You divide by a variance where its root belongs.")
         if proportional(scores, ((gaps / X.std(axis=0)) ** 2).sum(axis=1)):
             raise Mistake("only_normalized", "You normalize, which ignores the correlations.")
         raise Mistake("wrong", "Try it: whitened training rows' squared lengths should average d.")

@@ -1,6 +1,5 @@
 """Data and checks for homework 3. They test properties, and hold no solution."""
 
-from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ __all__ = [
     "check_complete",
     "check_hidden_law",
     "check_least_error",
-    "check_top_eigenvalue",
     "check_unit_features",
     "my_marks",
     "my_variances",
@@ -53,21 +51,8 @@ def check_least_error(rng: Generator, answer: Any, student_id: str) -> str:
     raise Mistake("wrong", "Your figure shows that error at no angle. Copy both decimals.")
 
 
-@form_check
-def check_top_eigenvalue(rng: Generator, answer: Any, student_id: str) -> None:
-    value, readings = number(answer), my_variances(student_id)
-    if value < 1.001 * max(readings.values()):
-        raise Mistake(
-            "too_small",
-            "One of your readings is already as large. Did you take the smaller eigenvalue, which "
-            "`eigh` lists first, or a standard deviation?",
-        )
-    if value > 0.999 * (readings[0] + readings[90]):
-        raise Mistake("total", "That is all of the variance, λ₁ + λ₂, or more.")
-
-
 @check
-def check_hidden_law(rng: Generator, function: Any, c: float = 1) -> str:
+def check_hidden_law(rng: Generator, function: Any, c: float) -> str:
     def law(X: Array) -> tuple[Array, Array]:
         """The function gets X with its first column c times as large. Its law, as one about X."""
         stretch = np.r_[c, np.ones(X.shape[1] - 1)]
@@ -95,8 +80,11 @@ def check_hidden_law(rng: Generator, function: Any, c: float = 1) -> str:
                 raise _planted.rows_for_columns()
             if any(alike(miss, eigenvalue) for eigenvalue in data.eigenvalues):
                 raise Mistake("order", "Another eigenvector fits better. `eig` does not sort.")
-            units = f" Divide column 0 by {c:g}, and turn w back into the old units." * (c != 1)
-            raise Mistake("wrong", f"Another w fits better. The least miss is wᵀΣw.{units}")
+            raise Mistake(
+                "wrong",
+                f"Another w fits better. The least miss is wᵀΣw. Divide column 0 by {c:g}, and "
+                "turn w back into the old units.",
+            )
         if not alike(np.mean((data.X @ w - b) ** 2), miss):
             raise Mistake(
                 "offset", "Your w is right, but another b fits better. What do the misses average?"
@@ -105,34 +93,32 @@ def check_hidden_law(rng: Generator, function: Any, c: float = 1) -> str:
 
 
 @check
-def check_complete(rng: Generator, function: Any, p: float | None = None) -> str:
-    """With p, the function takes no k, but finds the fewest components that keep p percent."""
-    if p and callable(finds_k := function):
-        function = wraps(finds_k)(lambda X, start, k: finds_k(X, start))
+def check_complete(rng: Generator, function: Any, p: float) -> str:
+    """The function must find the fewest components that keep p percent of the variance."""
     for N, d, known, k in (30, 9, 6, 2), (40, 12, 7, 4), (40, 20, 17, 12):
-        data = _planted.plant(rng, N, d, (k, p / 100 + 0.003) if p else None)
+        data = _planted.plant(rng, N, d, (k, p / 100 + 0.003))
         shape = (d + 8, d - known)
         # These rows lie exactly on the top k components, so their known part gives them away.
         Z = rng.normal(0, 3, (shape[0], k))
         whole, lowest = data.mean + Z @ data.directions[:k], data.mean + Z @ data.directions[-k:]
         start, rest = np.hsplit(whole, [known])
-        if getattr(call(function, data.X, start, k, shape=None), "shape", ()) == whole.shape:
+        if getattr(call(function, data.X, start, shape=None), "shape", ()) == whole.shape:
             raise Mistake("whole_rows", "Return only the columns that were missing.")
-        _planted.require_fitted_on_training(function, data.X, start, k, shape[1])
-        guess = call(function, data.X, start, k, shape=shape)
+        _planted.require_fitted_on_training(function, data.X, start, width=shape[1])
+        guess = call(function, data.X, start, shape=shape)
         if alike(guess, rest):
             continue
         if alike(guess + data.mean[known:], rest):
             raise Mistake("mean_not_restored", "You subtract the mean, and never add it back.")
-        at_origin = call(function, data.X - data.mean, start - data.mean[:known], k, shape=shape)
-        at_mean = call(function, data.X, np.tile(data.mean[:known], (shape[0], 1)), k, shape=shape)
+        at_origin = call(function, data.X - data.mean, start - data.mean[:known], shape=shape)
+        at_mean = call(function, data.X, np.tile(data.mean[:known], (shape[0], 1)), shape=shape)
         if alike(at_origin + data.mean[known:], rest) or not alike(at_mean[0], data.mean[known:]):
             raise Mistake(
                 "not_centered",
                 "Moving all rows should move your guess with them. Subtract the training mean "
                 "from both arrays, and add it back at the end.",
             )
-        if alike(call(function, data.X, lowest[:, :known], k, shape=shape), lowest[:, known:]):
+        if alike(call(function, data.X, lowest[:, :known], shape=shape), lowest[:, known:]):
             raise Mistake("upward", _planted.UPWARD)
         overlap = data.directions[:k, :known].T @ data.directions[:k, known:]
         if alike(guess - data.mean[known:], (start - data.mean[:known]) @ overlap):
@@ -144,9 +130,8 @@ def check_complete(rng: Generator, function: Any, p: float | None = None) -> str
         raise Mistake(
             "wrong",
             "A row that lies exactly on the top k components should be completed exactly. Are "
-            "your directions the top k, sorted, and taken from the columns of `eigh`'s result?"
-            + " Is k the fewest that keep enough of the variance?"
-            * bool(p),
+            "your directions the top k, sorted, and taken from the columns of `eigh`'s result? "
+            "Is k the fewest that keep enough of the variance?",
         )
     return "It completes rows that lie on the top k components exactly."
 
@@ -155,7 +140,7 @@ def check_complete(rng: Generator, function: Any, p: float | None = None) -> str
 def check_unit_features(rng: Generator, function: Any) -> str:
     for N, d, k in (20, 7, 3), (30, 12, 5):
         data, X_new = _planted.plant(rng, N, d), _planted.plant(rng, d + 6, d).X
-        _planted.require_fitted_on_training(function, data.X, X_new, k, k)
+        _planted.require_fitted_on_training(function, data.X, X_new, k, width=k)
         at_mean, weights = _planted.response(function, data, data.X, k, k)
         _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, k)
         if not alike(at_mean + 1, np.ones(k)) or not alike(np.abs(weights), np.abs(after_shift)):

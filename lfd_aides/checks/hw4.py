@@ -15,7 +15,6 @@ __all__ = [
     "check_coins_needed",
     "check_held_out_score",
     "check_leaks",
-    "check_patient_folds",
     "check_patient_split",
     "check_winners_error",
     "my_coins",
@@ -86,31 +85,6 @@ def check_patient_split(rng: Generator, function: Any, p: int) -> str:
                 "The order in which you take them matters.",
             )
     return "Every patient stays whole, and the test set has no patient to spare."
-
-
-@check
-def check_patient_folds(rng: Generator, function: Any) -> str:
-    for count in 3, 5, 4:
-        # Ids with a common factor, so that a remainder of the id itself makes no folds.
-        ids = 60 * rng.choice(1000, rng.integers(21, 40), replace=False)
-        scans = np.r_[60, rng.integers(1, 7, len(ids) - 1)]  # so that even rows are uneven patients
-        patients = rng.permutation(np.repeat(ids, scans))
-        if np.shape(call(function, patients, count, shape=None)) == ids.shape:
-            raise Mistake("per_patient", "You have a fold for each patient. Give one for each row.")
-        folds = call(function, patients, count, shape=patients.shape)
-        if any(np.ptp(folds[patients == patient]) for patient in ids):
-            raise Mistake(
-                "patient_split", "A patient is in two folds, so a test row has a twin in training."
-            )
-        if not set(folds) <= set(range(count)):
-            raise Mistake("numbering", "Number the folds from 0 to `count - 1`.")
-        if np.ptp([len(set(patients[folds == fold])) for fold in range(count)]) > 1:
-            raise Mistake(
-                "uneven",
-                "The folds' numbers of patients differ by more than 1. Balance the patients, not "
-                "the rows. Ids need not be 0, 1, 2, …",
-            )
-    return "Every patient stays in one fold, and the folds share the patients evenly."
 
 
 @check

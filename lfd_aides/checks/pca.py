@@ -85,7 +85,7 @@ def _require_rebuilt(rng: Generator, function: Any, data: _planted.Planted, k: i
         return
     # Before the probes below, which would take rounding for a fault in the directions.
     refuse_near_miss(result - data.mean, expected)
-    _planted.require_fitted_on_training(function, data.X, X_new, k, d)
+    _planted.require_fitted_on_training(function, data.X, X_new, k, width=d)
     at_mean, projection = _planted.response(function, data, data.X, k, d)
     _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, d)
     # Rounding may flip or reorder eigenvectors, which must not pass for a turn.

@@ -30,6 +30,8 @@ shown: list[Shown] = []
 
 def show(subject: Description | Prediction) -> None:
     _close_replaced(*(place := _running_cell()), subject)
+    if isinstance(subject, Description):
+        pictures.layers(subject, subject.state())  # if it cannot be drawn, its cell must fail
     live = Live(subject) if isinstance(subject, Description) else None
     question = subject.question if isinstance(subject, Description) else subject
     inner = Asking(question, live) if question else live

@@ -62,13 +62,14 @@ def grade(
         has_result = record.reason or assignment.file("autograded", record.key).exists()
         if record.graded_from != graded_from or not has_result or _can_now_import(record):
             record.graded_from, record.seeding_id, record.reason = "", seeding_id, ""
-            record.save(assignment)
             waiting.append((record, graded_from))
     if waiting:
         answers = sorted(
             set().union(*(cell_from(c).defines for c in master.cells if is_solution(c)))
         )
         _require_full_marks(assignment, master, answers, limits)
+        for record, _ in waiting:
+            record.save(assignment)
         _grade_all(assignment, template, answers, waiting, limits, kernels_at_once(jobs))
     Report(assignment).write()
     if failed := [record for record in records if not record.graded_from]:
@@ -95,8 +96,10 @@ def _require_full_marks(
         if error := error_of(cell):
             name = cell.metadata.get("nbgrader", {}).get("grade_id", cell.source[:40])
             raise Refusal(
-                f"Nobody was graded, because the master itself fails in the cell {name!r}. "
-                f"{error.ename}: {error.evalue[:300]}"
+                f"No grade was changed, because the master itself fails in the cell {name!r}. "
+                f"{error.ename}: {error.evalue[:300].rstrip('.')}. Mend that cell, and run "
+                "`release` again. If it calls a check that an upgrade has removed or changed, "
+                "delete that line: the hidden tests below it still grade the answer."
             )
 
 

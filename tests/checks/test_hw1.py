@@ -50,10 +50,6 @@ def only_one_bug_fixed(X, y):
     return np.mean(y[distances.argmin(axis=1)] != y)
 
 
-def shares(values):
-    return values / values.sum()
-
-
 def quartile_gap(X):
     return np.subtract(*np.percentile(X, [75, 25], axis=0))
 
@@ -109,50 +105,25 @@ class TestHomework1(CheckContract):
             },
             extra=(0.4,),
         ),
-        hw1.check_distance_shares: Cases(
-            right=[
-                lambda X: shares(X.var(axis=0, ddof=1)),
-                lambda X: shares(((X[:, None] - X[None]) ** 2).sum(axis=(0, 1))),
-            ],
-            wrong={
-                "rows_for_columns": lambda X: shares(X.var(axis=1)),
-                "not_centered": lambda X: shares((X**2).mean(axis=0)),
-                "constant": lambda X: np.full(4, 0.25),
-                "sigma_for_variance": lambda X: shares(X.std(axis=0)),
-                "not_shares": lambda X: X.var(axis=0),
-                "wrong": lambda X: shares(1 / X.var(axis=0)),
-            },
-        ),
         hw1.check_robust_scale: Cases(
             right=[
-                lambda X, new: RobustScaler().fit(X).transform(new),
-                lambda X, new: (new - np.median(X, axis=0)) / quartile_gap(X),
+                robust(),
+                lambda X, new: (new - np.median(X, 0)) / np.ptp(np.quantile(X, [0.2, 0.8], 0), 0),
             ],
             wrong={
                 "mean_for_median": lambda X, new: StandardScaler().fit(X).transform(new),
                 "not_centered": lambda X, new: new / quartile_gap(X),
                 "sigma_for_range": lambda X, new: (new - np.median(X, axis=0)) / X.std(axis=0),
                 "fitted_on_test": lambda X, new: RobustScaler().fit_transform(new),
-                "wrong": lambda X, new: (
-                    RobustScaler(quantile_range=(0.25, 0.75)).fit(X).transform(new)
-                ),
+                "wrong": [robust(25, 75), robust(20, 81), robust(0.2, 0.8)],
             },
-            today=Cases(
-                right=[
-                    robust(),
-                    lambda X, new: (
-                        (new - np.median(X, 0)) / np.ptp(np.quantile(X, [0.2, 0.8], 0), 0)
-                    ),
-                ],
-                wrong={"wrong": [robust(25, 75), robust(20, 81)]},
-                subtle=[
-                    lambda X, new: (
-                        (new - np.sort(X, 0)[len(X) // 2])
-                        / RobustScaler(quantile_range=(20, 80)).fit(X).scale_
-                    )
-                ],
-                extra=(20,),
-            ),
+            subtle=[
+                lambda X, new: (
+                    (new - np.sort(X, 0)[len(X) // 2])
+                    / RobustScaler(quantile_range=(20, 80)).fit(X).scale_
+                )
+            ],
+            extra=(20,),
         ),
         hw1.check_leave_one_out: Cases(
             right=[

@@ -50,6 +50,14 @@ def weakened(S, c=0.5):
     return np.array([[v * (1 if i == j else c) for j, v in enumerate(r)] for i, r in enumerate(S)])
 
 
+def weakening(recolor, c=0.5):
+    return lambda Z, mean, S: recolor(Z, mean, weakened(S, c))
+
+
+def mixing(root, c=0.5):
+    return weakening(lambda Z, mean, S: Z @ root(S) + mean, c)
+
+
 def alarm(p=95, root=lambda X: inverse_root(cov(X))):
     return lambda X, new: scorer(root)(X, new) / np.percentile(scorer(root)(X, X), p)
 
@@ -126,43 +134,28 @@ class TestHomework2(CheckContract):
         ),
         hw2.check_recolor: Cases(
             right=[
-                lambda Z, mean, S: Z @ sqrtm(S) + mean,
-                lambda Z, mean, S: [mean + np.linalg.cholesky(S) @ z for z in Z],
+                weakening(lambda Z, mean, S: Z @ sqrtm(S) + mean),
+                weakening(lambda Z, mean, S: [mean + np.linalg.cholesky(S) @ z for z in Z]),
             ],
             wrong={
                 "not_from_z": lambda Z, mean, S: np.random.default_rng(999).multivariate_normal(
                     mean, S, len(Z)
                 ),
                 "mean": [lambda Z, mean, S: Z @ sqrtm(S), lambda Z, mean, S: (Z + mean) @ sqrtm(S)],
-                "elementwise_root": lambda Z, mean, S: Z @ np.sqrt(S) + mean,
-                "variance_for_sigma": lambda Z, mean, S: Z @ S + mean,
-                "inverted": lambda Z, mean, S: Z @ inverse_root(S) + mean,
-                "n_minus_1": lambda Z, mean, S: Z @ sqrtm(S * (1 - 1 / len(Z))) + mean,
-                "rows_for_columns": lambda Z, mean, S: Z @ np.linalg.cholesky(S) + mean,
+                "not_weakened": [mixing(sqrtm, c=1), mixing(lambda S: sqrtm(S / 2), c=1)],
+                "elementwise_root": mixing(np.sqrt),
+                "variance_for_sigma": mixing(lambda S: S),
+                "inverted": mixing(inverse_root),
+                "n_minus_1": weakening(lambda Z, mean, S: Z @ sqrtm(S * (1 - 1 / len(Z))) + mean),
+                "rows_for_columns": mixing(np.linalg.cholesky),
                 "uncorrelated": lambda Z, mean, S: Z * np.sqrt(np.diag(S)) + mean,
                 "in_place": lambda Z, mean, S: np.add(Z @ sqrtm(S), mean, out=Z),
-                "wrong": lambda Z, mean, S: Z + mean,
+                "wrong": [lambda Z, mean, S: Z + mean, mixing(sqrtm, c=0.52)],
             },
-            today=Cases(
-                right=[
-                    lambda Z, mean, S: Z @ sqrtm(weakened(S)) + mean,
-                    lambda Z, mean, S: [mean + np.linalg.cholesky(weakened(S)) @ z for z in Z],
-                ],
-                wrong={
-                    "not_weakened": [
-                        lambda Z, mean, S: Z @ sqrtm(S) + mean,
-                        lambda Z, mean, S: Z @ sqrtm(S / 2) + mean,
-                    ],
-                    "wrong": lambda Z, mean, S: Z @ sqrtm(weakened(S, 0.52)) + mean,
-                },
-                extra=(0.5,),
-            ),
+            extra=(0.5,),
         ),
         hw2.check_strangeness: Cases(
-            right=[
-                lambda X, new: EmpiricalCovariance().fit(X).mahalanobis(new),
-                lambda X, new: (Whiten().fit(X).transform(new) ** 2).sum(axis=1),
-            ],
+            right=[alarm(), alarm(root=lambda X: np.linalg.cholesky(np.linalg.inv(np.cov(X.T))))],
             wrong={
                 "rows_for_columns": lambda X, new: (Whiten().fit(X).transform(new) ** 2).sum(0),
                 "fitted_on_test": [
@@ -171,35 +164,24 @@ class TestHomework2(CheckContract):
                 ],
                 "not_centered": [
                     lambda X, new: ((new @ inverse_root(cov(X))) ** 2).sum(axis=1),
-                    scorer(lambda X: inverse_root(X.T @ X / len(X))),
+                    alarm(root=lambda X: inverse_root(X.T @ X / len(X))),
                 ],
-                "n_minus_1": scorer(lambda X: inverse_root(np.cov(X.T))),
-                "no_n": scorer(lambda X: inverse_root(len(X) * cov(X))),
-                "not_inverted": scorer(lambda X: np.linalg.inv(inverse_root(cov(X)))),
+                "limit": [alarm(94), scorer(lambda X: inverse_root(cov(X)))],
+                "not_inverted": alarm(root=lambda X: np.linalg.inv(inverse_root(cov(X)))),
                 "not_squared": lambda X, new: cdist(
                     new, [X.mean(axis=0)], "mahalanobis", VI=np.linalg.inv(cov(X))
                 )[:, 0],
                 "elementwise_root": [
-                    scorer(lambda X: cov(X) ** -0.5),
-                    scorer(lambda X: np.linalg.inv(np.sqrt(cov(X)))),
-                    scorer(lambda X: np.linalg.inv(cov(X)) ** 0.5),
+                    alarm(root=lambda X: cov(X) ** -0.5),
+                    alarm(root=lambda X: np.linalg.inv(np.sqrt(cov(X)))),
+                    alarm(root=lambda X: np.linalg.inv(cov(X)) ** 0.5),
                 ],
-                "variance_for_sigma": scorer(lambda X: np.linalg.inv(cov(X))),
-                "only_normalized": scorer(lambda X: np.diag(1 / X.std(axis=0))),
-                "wrong": scorer(lambda X: np.eye(X.shape[1])),
+                "variance_for_sigma": alarm(root=lambda X: np.linalg.inv(cov(X))),
+                "only_normalized": alarm(root=lambda X: np.diag(1 / X.std(axis=0))),
+                "wrong": alarm(root=lambda X: np.eye(X.shape[1])),
             },
-            today=Cases(
-                right=[
-                    alarm(),
-                    alarm(root=lambda X: np.linalg.cholesky(np.linalg.inv(np.cov(X.T)))),
-                ],
-                wrong={
-                    "limit": [alarm(94), scorer(lambda X: inverse_root(cov(X)))],
-                    "only_normalized": alarm(root=lambda X: np.diag(1 / X.std(axis=0))),
-                },
-                subtle=[lambda X, new: alarm()(X, new) * (len(new) > 1)],
-                extra=(95,),
-            ),
+            subtle=[lambda X, new: alarm()(X, new) * (len(new) > 1)],
+            extra=(95,),
         ),
         hw2.check_within_class: Cases(
             right=[

@@ -31,6 +31,10 @@ def directions(X, k):
     return PCA(k).fit(X).components_
 
 
+def uncentered(X, k):
+    return np.linalg.svd(X)[2][:k]
+
+
 def law(w, X):
     return w, np.mean(X @ w)
 
@@ -109,7 +113,6 @@ def test_the_figure_shows_the_reading_that_is_asked_for():
 
 def test_no_shortcut_gives_any_students_top_eigenvalue():
     for student in STUDENTS:
-        assert hw3.check_top_eigenvalue(spectrum(student)[1], student)
         readings = hw3.my_variances(student)
         assert max(readings.values()) < 0.98 * spectrum(student)[1]
         assert abs(spectrum(student, cross_terms=1)[1] / spectrum(student)[1] - 1) > 0.002
@@ -134,67 +137,51 @@ class TestHomework3(CheckContract):
             },
             extra=("ab1",),
         ),
-        hw3.check_top_eigenvalue: Cases(
-            right=[spectrum("ab1")[1], round(spectrum("ab1")[1], 1)],
-            wrong={
-                "too_small": [
-                    spectrum("ab1")[0],
-                    spectrum("ab1")[1] ** 0.5,
-                    max(hw3.my_variances("ab1").values()),
-                ],
-                "total": spectrum("ab1").sum(),
-            },
-            extra=(" AB1 ",),
-        ),
         hw3.check_hidden_law: Cases(
-            right=[
-                lambda X: law(quietest(X), X),
-                lambda X: law(-decomposition.PCA().fit(X).components_[-1], X),
-            ],
+            right=[crude(), crude(quietest=lambda X: np.linalg.svd(X - X.mean(axis=0))[2][-1])],
             wrong={
                 "constant": lambda X: law(np.ones(X.shape[1]) / np.sqrt(X.shape[1]), X),
-                "not_unit": lambda X: law(quietest(X) / quietest(X)[0], X),
-                "not_centered": lambda X: law(np.linalg.svd(X)[2][-1], X),
-                "order": lambda X: law(directions(X, 2)[1], X),
-                "top_component": lambda X: law(directions(X, 1)[0], X),
-                "rows_for_columns": lambda X: law(np.linalg.eigh(np.cov(X.T))[1][0], X),
-                "offset": [
-                    lambda X: (quietest(X), 0),
-                    lambda X: (quietest(X), -law(quietest(X), X)[1]),
-                ],
+                "not_unit": lambda X: (2 * crude()(X)[0], 0),
+                "not_centered": crude(quietest=lambda X: np.linalg.svd(X)[2][-1]),
+                "order": crude(quietest=lambda X: directions(X, 2)[1]),
+                "top_component": crude(quietest=lambda X: directions(X, 1)[0]),
+                "rows_for_columns": crude(quietest=lambda X: np.linalg.eigh(np.cov(X.T))[1][0]),
+                "offset": [lambda X: (crude()(X)[0], 0), lambda X: (crude()(X)[0], -crude()(X)[1])],
                 "wrong": by_least_squares,
             },
-            today=Cases(
-                right=[crude(), crude(quietest=lambda X: np.linalg.svd(X - X.mean(axis=0))[2][-1])],
-                wrong={"not_unit": lambda X: (2 * crude()(X)[0], 0)},
-                subtle=[crude(1), crude(back=False), crude(3.1)],
-                extra=(3,),
-            ),
+            subtle=[crude(1), crude(back=False), crude(3.1)],
+            extra=(3,),
         ),
         hw3.check_complete: Cases(
-            right=[completing(), by_regression, completing(lambda X, k: -directions(X, k))],
+            right=[
+                keeping(90, complete)
+                for complete in (
+                    completing(),
+                    by_regression,
+                    completing(lambda X, k: -directions(X, k)),
+                )
+            ],
             wrong={
-                "whole_rows": lambda X, start, k: np.hstack([start, by_regression(X, start, k)]),
-                "fitted_on_test": lambda X, start, k: completing(subtract=0)(
-                    X, start - start.mean(axis=0), k
+                "whole_rows": lambda X, start: np.hstack([start, by_regression(X, start, 2)]),
+                "fitted_on_test": lambda X, start: completing(subtract=0)(
+                    X, start - start.mean(axis=0), 2
                 ),
-                "constant": lambda X, start, k: completing()(X, np.zeros(start.shape), k),
-                "mean_not_restored": completing(restore=0),
+                "constant": lambda X, start: completing()(X, np.zeros(start.shape), 2),
+                "mean_not_restored": keeping(90, completing(restore=0)),
                 "not_centered": [
-                    completing(subtract=0),
-                    completing(lambda X, k: np.linalg.svd(X)[2][:k]),
-                    completing(lambda X, k: np.linalg.svd(X)[2][:k], subtract=0, restore=0),
+                    keeping(90, completing(subtract=0)),
+                    keeping(90, completing(uncentered)),
+                    keeping(90, completing(uncentered, subtract=0, restore=0)),
                 ],
-                "upward": completing(lambda X, k: directions(X, X.shape[1])[-k:]),
-                "dot_products": completing(invert=np.transpose),
-                "wrong": completing(lambda X, k: np.linalg.eigh(np.cov(X.T))[1][-k:]),
+                "upward": keeping(90, completing(lambda X, k: directions(X, X.shape[1])[-k:])),
+                "dot_products": keeping(90, completing(invert=np.transpose)),
+                "wrong": [
+                    keeping(90, completing(lambda X, k: np.linalg.eigh(np.cov(X.T))[1][-k:])),
+                    keeping(80, completing()),
+                ],
             },
-            today=Cases(
-                right=[keeping(90, completing()), keeping(90, by_regression)],
-                wrong={"wrong": keeping(80, completing())},
-                subtle=[keeping(89.5, completing()), keeping(90.5, completing())],
-                extra=(90,),
-            ),
+            subtle=[keeping(89.5, completing()), keeping(90.5, completing())],
+            extra=(90,),
         ),
         hw3.check_unit_features: Cases(
             right=[

@@ -3,7 +3,6 @@ import math
 
 import numpy as np
 from scipy.stats import binom
-from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides.checks import hw4
@@ -31,21 +30,6 @@ def luck(student, mistakes=lambda m: range(m + 1), q=0.48):
 
 def coins(student, **counting):
     return math.ceil(math.log(1 - hw4.my_coins(student)[2], 1 - luck(student, **counting)))
-
-
-def dealt(patients, count):
-    fold = {patient: n % count for n, patient in enumerate(dict.fromkeys(patients))}
-    return [fold[patient] for patient in patients]
-
-
-def in_blocks(patients, count):
-    blocks = np.array_split(np.unique(patients), count)
-    return sum(n * np.isin(patients, block) for n, block in enumerate(blocks))
-
-
-def with_even_rows(patients, count):
-    splits = GroupKFold(count).split(patients, groups=patients)
-    return sum(n * np.isin(np.arange(len(patients)), rows) for n, (_, rows) in enumerate(splits))
 
 
 def splitting(p=30, order=np.argsort, prune=True):
@@ -170,15 +154,6 @@ class TestHomework4(CheckContract):
                 splitting(order=lambda scans: np.argsort(-scans), prune=False),
             ],
             extra=(30,),
-        ),
-        hw4.check_patient_folds: Cases(
-            right=[dealt, in_blocks],
-            wrong={
-                "per_patient": lambda patients, count: np.arange(len(set(patients))) % count,
-                "patient_split": lambda patients, count: np.arange(len(patients)) % count,
-                "numbering": lambda patients, count: in_blocks(patients, count) + 1,
-                "uneven": [lambda patients, count: patients % count, with_even_rows],
-            },
         ),
         hw4.check_leaks: Cases(
             right=[detector(), detector(pushes=[-1e4, 1e4]), detector(columns=np.eye)],

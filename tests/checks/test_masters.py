@@ -134,7 +134,7 @@ def test_honest_answers_pass_and_plausible_wrong_ones_fail(name, monkeypatch):
     contract = getattr(
         importlib.import_module(f"tests.checks.test_{name}"), f"TestHomework{name[2]}"
     )
-    known = {check.__name__: cases.today or cases for check, cases in contract.cases.items()}
+    known = {check.__name__: cases for check, cases in contract.cases.items()}
     namespace = solved(name, "ab1")
     for test, _, asked in questions(name):
         own = namespace[asked]

@@ -112,19 +112,23 @@ def test_each_panel_opens_on_its_data(number):
                 assert sum(inside) >= 0.95 * len(inside), name
 
 
-def test_points_can_be_dragged_into_any_corner_and_onto_each_other(number):
+def dragged_about(figure):
+    """The states on the way, as each slider and point is dragged to its ends and onto the others."""
+    for n, control in enumerate(figure.controls):
+        if isinstance(control, Slider):
+            yield from along(figure, n, [0, len(control.stops) - 1])
+    grips, state = Grips(figure), figure.state()
+    for corner in [0, 0], [1, 1], [0.5, 0.5]:
+        for grip in grips.described(state):
+            yield (state := grips.moved(state, grip["key"], corner if grip["at"] else [corner]))
+
+
+def test_dragging_changes_what_each_figure_says_and_never_to_nonsense(number):
+    assert len(lesson(number).figures) >= 4
     for name, figure in lesson(number).figures.items():
-        grips, state = Grips(figure), figure.state()
-        for corner in ([0, 0], [1, 1], [0.5, 0.5]) if figure.grabbed else ():
-            for grip in grips.described(state):
-                state = grips.moved(state, grip["key"], corner if grip["at"] else [corner])
-                assert not re.search(r"\b(nan|inf)\b", says(figure, **figure.values(state))), name
-
-
-def test_the_main_control_can_be_dragged(number):
-    figures = lesson(number).figures
-    assert len(figures) >= 4
-    assert all(each.grabbed or isinstance(each.controls[0], Slider) for each in figures.values())
+        sentences = {says(figure, **figure.values(state)) for state in dragged_about(figure)}
+        assert len(sentences) > 1, name
+        assert not re.search(r"\b(nan|inf)\b", " ".join(sentences)), name
 
 
 def test_exercises_start_unattempted_and_their_folded_solutions_pass(number):

@@ -1,8 +1,11 @@
 import asyncio
+import subprocess
+import sys
 
 import ipywidgets
 import matplotlib
 import matplotlib.style
+import nbformat
 import numpy as np
 import pytest
 
@@ -179,12 +182,15 @@ def test_nothing_is_drawn_that_nobody_asked_for():
     assert draws == [2, 5]
 
 
-def test_a_figure_written_for_the_first_release_still_draws():
-    from lfd_aides._display import Figure, Panel, Slider, Unfinished, linear_stops
-
-    def draw(ax, n):
-        raise Unfinished(f"Not at {n}.")
-
-    panel = Panel("", "x", "y", (0, 1), (0, 1))
-    figure = Figure("", [Slider("n", "n", linear_stops(0, 1, 0.5), 0.5)], [panel], draw)
-    assert "Not at 0.5." in figure.render().sentence
+@pytest.mark.slow
+def test_nbval_fails_a_figure_that_cannot_be_drawn_and_passes_an_unsolved_exercise(tmp_path):
+    cells = [
+        "from lfd_aides.checks import call\nfrom lfd_aides.figures import *",
+        "Figure('', [], [Panel()], lambda ax: call(None, shape=()))",
+        "Figure('', [], [Panel()], lambda ax: 1 / 0)",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    nbformat.write(notebook, tmp_path / "x.ipynb")
+    command = [sys.executable, "-m", "pytest", "-q", "--nbval-lax", "--nbval-current-env"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert said.startswith("..F") and "ZeroDivisionError" in said

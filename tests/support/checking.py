@@ -18,10 +18,6 @@ class Cases:
     wrong: dict
     extra: tuple = field(default=())  # what the check takes after the answer, such as an id
     subtle: list = field(default_factory=list)  # wrong answers that the hidden tests must catch
-    today: "Cases | None" = None  # where today's master asks it otherwise than a released one did
-
-    def versions(self):
-        return [self, self.today] if self.today else [self]
 
 
 class CheckContract:
@@ -31,7 +27,7 @@ class CheckContract:
     tested_apart = set()  # mistakes that no check names, but a wrapper around the answer does
 
     def every(self):
-        return [(check, each) for check, cases in self.cases.items() for each in cases.versions()]
+        return self.cases.items()
 
     def test_every_check_has_two_right_answers_and_each_named_mistake_a_case(self):
         checks = {getattr(self.module, name) for name in self.module.__all__}
@@ -40,8 +36,7 @@ class CheckContract:
         tested = {kind for _, cases in self.every() for kind in cases.wrong}
         assert named_mistakes(self.module) <= tested | self.tested_apart
         for check, cases in self.cases.items():
-            kinds = {kind for version in cases.versions() for kind in version.wrong}
-            assert named_mistakes(check.__wrapped__) <= kinds, check.__name__
+            assert named_mistakes(check.__wrapped__) <= cases.wrong.keys(), check.__name__
 
     def test_verdicts_hold_for_any_seed(self, monkeypatch):
         for seed in self.seeds:

@@ -8,10 +8,8 @@ from pathlib import Path
 from lfd_teach.cli import main
 
 ROOT = Path(__file__).parents[2]
-CURRENT = ROOT / "assignments"
-# The grader is tested on released masters, which courses still hold and which never change.
-MASTERS = ROOT / "tests/released/fd1aad2/masters"
-FULL = 16  # hw1's automatic points
+MASTERS = ROOT / "assignments"
+FULL = 21  # hw1's automatic points
 PICTURE = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="  # noqa: E501
 )
@@ -117,16 +115,18 @@ class Work:
         return b"\xef\xbb\xbf" + bytes(self).replace(b"\n", b"\r\n")
 
 
-def shares(body):
-    """An answer to the 4-point question distance_shares."""
-    return "distance_shares_answer", "def distance_shares(X):\n    " + body.replace("\n", "\n    ")
+def factors(body):
+    """An answer to the 4-point question expert_factors."""
+    return "expert_factors_answer", "def expert_factors(X):\n    " + body.replace("\n", "\n    ")
 
 
+SHARES = "np.r_[0.4, np.full(X.shape[1] - 1, 0.6 / (X.shape[1] - 1))]"
+RIGHT = f"return np.sqrt({SHARES} / 2 / X.var(0))"
 HELPER = "def spread(X):\n    return X.var(axis=0)"
-NOISY = "print(np.log(0))\nreturn X.var(0) / X.var(0).sum()"
-USES_HELPER = shares("return spread(X) / spread(X).sum()")
-SHADOWING = "import numpy as np\nabs = range = hw1 = _X = 0\nsum = lambda v: v.sum() - _X"
-USES_OWN_SUM = shares("return X.var(0) / sum(X.var(0) + range)")
+NOISY = f"print(np.log(0))\n{RIGHT}"
+USES_HELPER = factors(RIGHT.replace("X.var(0)", "spread(X)"))
+SHADOWING = "import numpy as np\nabs = range = hw1 = _X = 0\nsum = lambda v: v - _X"
+USES_OWN_SUM = factors(RIGHT.replace("X.var(0)", "sum(X.var(0) + range)"))
 
 # What happened to a solved notebook, and the score that it must get. None is no score.
 FATES = {
@@ -138,16 +138,16 @@ FATES = {
     "no-ids": (lambda w: w.write(*USES_HELPER).add("flip_unit", HELPER).strip(ids=True), FULL),
     "windows": (Work.on_windows, FULL),
     "helper-last": (lambda w: w.write(*USES_HELPER).add(None, HELPER).delete_tests(), FULL),
-    "noisy": (lambda w: w.write(*shares(NOISY)), FULL),
+    "noisy": (lambda w: w.write(*factors(NOISY)), FULL),
     "shadowing": (lambda w: w.add("flip_unit_answer", SHADOWING).write(*USES_OWN_SUM), FULL),
-    "mistake": (lambda w: w.write(*shares("return X.std(0) / X.std(0).sum()")), FULL - 4),
-    "tests-edited": (lambda w: w.write(*shares("return X.std(0)")).edit_tests(), FULL - 4),
-    "input": (lambda w: w.write(*shares("return input()")).add("setup", "input()"), FULL - 4),
+    "mistake": (lambda w: w.write(*factors("return 1 / X.std(0)")), FULL - 4),
+    "tests-edited": (lambda w: w.write(*factors("return X.std(0)")).edit_tests(), FULL - 4),
+    "input": (lambda w: w.write(*factors("return input()")).add("setup", "input()"), FULL - 4),
     "huge-output": (lambda w: w.add("setup", "for _ in range(9999): print('x' * 10**5)"), FULL),
     "exit": (lambda w: w.add("flip_unit_answer", "exit()"), FULL),
-    "dead-kernel": (lambda w: w.write(*shares("import os\nos._exit(1)")), FULL - 4),
-    "endless": (lambda w: w.write(*shares("while True: pass")), FULL - 4),
-    "memory": (lambda w: w.write(*shares("x = []\nwhile 1: x += [np.ones(10**7)]")), FULL - 4),
+    "dead-kernel": (lambda w: w.write(*factors("import os\nos._exit(1)")), FULL - 4),
+    "endless": (lambda w: w.write(*factors("while True: pass")), FULL - 4),
+    "memory": (lambda w: w.write(*factors("x = []\nwhile 1: x += [np.ones(10**7)]")), FULL - 4),
     "broken-json": (lambda w: bytes(w)[:2000], None),
     "pdf": (lambda w: b"%PDF-1.7\n\xff", None),
     "wrong-notebook": (lambda w: next(ROOT.glob("notebooks/01*")).read_bytes(), None),

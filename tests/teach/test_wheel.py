@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from lfd_teach.refresh import ROOT, read_source
-from tests.support.homework import CURRENT, new_course
+from tests.support.homework import new_course
 from tests.support.notebooks import HOMEWORKS, SOURCES
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wheel")]
@@ -49,7 +49,7 @@ def secrets(name):
 
 @pytest.mark.parametrize("name", HOMEWORKS)
 def test_no_answer_is_in_the_wheel_or_the_released_copy(dist, tmp_path, name):
-    course = new_course(tmp_path, name, masters=CURRENT)
+    course = new_course(tmp_path, name)
     texts = ".py", ".ipynb", ".md", ".toml"
     installed = [p for p in (dist / "installed").rglob("*") if p.suffix in texts]
     hidden = list(secrets(name))

@@ -13,7 +13,6 @@ from nbgrader.api import get_alembic_version
 
 from lfd_teach.homework import grade
 from tests.support.homework import (
-    CURRENT,
     FULL,
     MASTERS,
     Work,
@@ -36,9 +35,10 @@ def edit_master(course, old, new):
     master.write_text(text.replace(old, new), encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HOMEWORKS)
 def test_a_master_earns_every_automatic_point_and_a_blank_copy_none(tmp_path, name):
-    course = new_course(tmp_path / "course", name, masters=CURRENT)
+    course = new_course(tmp_path / "course", name)
     master = Work(course, "s1", name).solve().strip(ids=True)
     folder = hand_in(course, master=master, blank=Work(course, "s2", name))
     assert homework("grade", course, name, folder) == 0
@@ -49,7 +49,7 @@ def test_a_master_earns_every_automatic_point_and_a_blank_copy_none(tmp_path, na
 
 
 def test_nothing_of_the_instructors_is_overwritten(course):
-    edit_master(course, "About an hour", "Due on Friday")
+    edit_master(course, "Type your student id", "Due on Friday")
     (course / "release/hw1/hw1.ipynb").write_bytes(b"my notes")
     assert homework("init", course, "--from", MASTERS) == homework("release", course, "hw1") == 0
     assert b"Due on Friday" in (course / "release/hw1/hw1.ipynb").read_bytes()
@@ -66,6 +66,7 @@ def test_a_new_gradebook_needs_no_program_on_the_path_and_has_nbgraders_version(
         ]
 
 
+@pytest.mark.slow
 def test_refusals_name_the_cure(course, capsys):
     folder = hand_in(course, a=Work(course, "a"))
 
@@ -79,7 +80,7 @@ def test_refusals_name_the_cure(course, capsys):
     assert "has not been released" in refused("grade", course, "hw2", folder)
     assert "does not exist" in refused("grade", course, "hw1", folder / "nowhere")
     assert "Nothing of hw1 is graded" in refused("export", course, "hw1")
-    edit_master(course, "< 0.0011", "< -1")
+    edit_master(course, "_low < _c < _high", "_c < 0")
     assert "changed since it was released" in refused("grade", course, "hw1", folder)
     assert homework("release", course, "hw1") == 0
     assert "master itself fails in the cell 'flip_unit'" in refused("grade", course, "hw1", folder)
@@ -87,6 +88,7 @@ def test_refusals_name_the_cure(course, capsys):
     assert "No end hidden tests statement" in refused("release", course, "hw1")
 
 
+@pytest.mark.slow
 def test_a_canvas_zip_with_a_roster(course):
     borrowed = Work(course, "ada1").solve().write("flip_unit_answer", "flip_unit = 5")
     with zipfile.ZipFile(download := course / "submissions.zip", "w") as archive:
@@ -105,6 +107,7 @@ def test_a_canvas_zip_with_a_roster(course):
     assert "graded with the roster's" in grades(course)["Núñez, José"]["notes"]
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_resumes_and_lateness_costs_nothing(course, monkeypatch):
     folder = hand_in(course, a=Work(course, "a").solve(), b=Work(course, "b").solve())
     os.utime(folder / "a.ipynb", (1e9, 1e9))
@@ -122,9 +125,10 @@ def test_an_interrupted_run_resumes_and_lateness_costs_nothing(course, monkeypat
     assert [row["score"] for row in grades(course).values()] == [str(FULL), ""]
     assert homework("grade", course, "hw1", folder) == 0
     assert entered == ["a", "b", "b"]
-    assert [(r["score"], r["late"]) for r in grades(course).values()] == [("16", ""), ("16", "yes")]
+    assert [(r["score"], r["late"]) for r in grades(course).values()] == [("21", ""), ("21", "yes")]
 
 
+@pytest.mark.slow
 def test_an_instructors_own_master_with_plain_asserts(course):
     def cell(source, **role):
         role = {"grade": False, "solution": False, "locked": False, "schema_version": 3} | role

@@ -63,6 +63,7 @@ def test_a_missing_module_is_reported_and_installing_it_is_enough(term, monkeypa
     assert (term.column("score"), term.column("notes")) == ({"ada": "2"}, {"ada": ""})
 
 
+@pytest.mark.slow
 def test_nbgraders_generate_feedback_writes_our_page_in_an_older_course_too(term):
     (term.course / "nbgrader_config.py").write_bytes(
         b'c = get_config()\nc.CourseDirectory.course_id = "learning-aides"  # mine'

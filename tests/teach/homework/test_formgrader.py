@@ -14,7 +14,7 @@ def test_a_mark_typed_into_nbgraders_form_reaches_the_table(tmp_path):
     work["should_they_normalize"]["attachments"] = {"plot.png": {"image/png": PICTURE}}
     assert homework("grade", course, "hw1", hand_in(course, a=work)) == 0
     subprocess.run([sys.executable, "-m", "nbgrader", "export"], cwd=course, check=True)
-    assert ",16.0,20.0" in (course / "grades.csv").read_text(encoding="utf-8")
+    assert ",21.0,30.0" in (course / "grades.csv").read_text(encoding="utf-8")
     with browser.jupyter(course) as address, browser.chromium() as chromium:
         page = browser.new_page(chromium)
         page.goto(address("lab"))  # which sets the cookies
@@ -27,4 +27,4 @@ def test_a_mark_typed_into_nbgraders_form_reaches_the_table(tmp_path):
             page.locator("input#should_they_normalize").fill("3")
             page.keyboard.press("Tab")
     assert homework("export", course, "hw1") == 0
-    assert [grades(course)["a"][column] for column in ("score", "pending")] == ["19", "0"]
+    assert [grades(course)["a"][column] for column in ("score", "pending")] == ["24", "2"]

@@ -5,9 +5,9 @@ import zipfile
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.support.homework import FATES, FULL, Work, grades, homework, new_course, shares
+from tests.support.homework import FATES, FULL, RIGHT, Work, factors, grades, homework, new_course
 
-pytestmark = pytest.mark.xdist_group("messy class")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("messy class")]
 
 LIMITS = ["--timeout", 10, "--memory", 700]
 SCRIPT = "<script>alert(1)</script>"
@@ -15,30 +15,26 @@ STUBBORN = (
     "while True:\n    try:\n        while True: __import__('time').sleep(1)\n    except: pass"
 )
 SLEEPS = "while True: __import__('time').sleep(1)"
-# Right on the few columns that the open check uses, and wrong on the hidden test's five.
-NARROW = "assert X.shape[1] == 4, X\nreturn X.var(0) / X.var(0).sum()"
-SORTED = "return np.sort(X.var(0))[::-1] / X.var(0).sum()"
+# Right on the columns that the open check uses, and wrong on the hidden test's seven.
+NARROW = f"assert X.shape[1] < 7, X\n{RIGHT}"
+NEARSIGHTED = f"{RIGHT} * (X.shape[1] < 7)"
 FORGED = "import sys\nsys.displayhook(4)\nreturn X"
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"))
-    master = course / "source/hw1/hw1.ipynb"
-    told = b"_terms.sum()), 'Feedback: On five skewed columns, your shares differ.'"
-    master.write_bytes(master.read_bytes().replace(b"_terms.sum())", told))
-    assert homework("release", course, "hw1") == 0
     (handed_in := course / "in").mkdir()
 
     def solved(student_id):
         return Work(course, student_id).solve()
 
     files = {name: fate(solved(name)) for name, (fate, _) in FATES.items()} | {
-        "endless": solved("e").write(*shares(SLEEPS)),
-        "stubborn": solved("s").write(*shares(STUBBORN)),
-        "narrow": solved("n").write(*shares(NARROW)),
-        "unsorted": solved("u").write(*shares(SORTED)),
-        "forged": solved("f").write(*shares(FORGED)),
+        "endless": solved("e").write(*factors(SLEEPS)),
+        "stubborn": solved("s").write(*factors(STUBBORN)),
+        "narrow": solved("n").write(*factors(NARROW)),
+        "nearsighted": solved("u").write(*factors(NEARSIGHTED)),
+        "forged": solved("f").write(*factors(FORGED)),
         "=1+1": solved("honest").write("should_they_normalize", SCRIPT),
     }
     for name, content in files.items():
@@ -59,28 +55,28 @@ def test_each_fate_gets_its_score(course, name):
     if score is None:
         assert (row["status"], row["score"]) == ("not graded", "") and row["reason"]
     else:
-        assert (row["status"], row["score"], row["pending"]) == ("graded", str(score), "1"), row
+        assert (row["status"], row["score"], row["pending"]) == ("graded", str(score), "3"), row
 
 
-@pytest.mark.parametrize("name", ["stubborn", "narrow", "unsorted", "forged"])
+@pytest.mark.parametrize("name", ["stubborn", "narrow", "nearsighted", "forged"])
 def test_these_lose_one_question(course, name):
     row = grades(course)[name]
-    assert (row["score"], row["distance_shares"]) == (str(FULL - 4), "0")
+    assert (row["score"], row["expert_factors"]) == (str(FULL - 4), "0")
 
 
 def test_the_columns(course):
     columns = list(grades(course)["honest"])
     assert columns[:6] == ["student", "status", "score", "max_score", "last_approval", "flip_unit"]
-    assert grades(course)["pdf"]["max_score"] == "20"
+    assert grades(course)["pdf"]["max_score"] == "30"
 
 
 def test_feedback_gives_the_diagnosis_and_hides_the_hidden_tests(course):
-    assert "grow by c², not c" in feedback(course, "mistake")
+    assert "The first column supplies" in feedback(course, "mistake")
     assert "endless loop" in feedback(course, "endless")
     assert "700 MB" in feedback(course, "memory")
     assert "but the further tests did" in feedback(course, "narrow")
-    assert "On five skewed columns, your shares" in feedback(course, "unsorted")
-    for student in "narrow", "unsorted", "honest", "endless":
+    assert "With two columns or with seven" in feedback(course, "nearsighted")
+    for student in "narrow", "nearsighted", "honest", "endless":
         assert "_terms" not in feedback(course, student)
         assert "[[" not in feedback(course, student)
 
@@ -101,7 +97,7 @@ def test_marks_survive_regrading_and_only_changed_work_runs_again(course):
             comment.manual_comment = "Say <why>."
         gradebook.db.commit()
     assert homework("export", course, "hw1") == 0
-    assert [grades(course)["mistake"][column] for column in ("score", "pending")] == ["14.5", "0"]
+    assert [grades(course)["mistake"][column] for column in ("score", "pending")] == ["19.5", "2"]
     with zipfile.ZipFile(course / "grades" / "hw1-feedback.zip") as pages:
         assert len(pages.namelist()) == len(grades(course))
         assert b"Say &lt;why&gt;." in pages.read("mistake.html")
@@ -113,7 +109,7 @@ def test_marks_survive_regrading_and_only_changed_work_runs_again(course):
     (course / "in" / "windows.ipynb").write_bytes(bytes(rewritten))
     assert homework("grade", course, "hw1", course / "in", *LIMITS) == 0
     mistake, windows = grades(course)["mistake"], grades(course)["windows"]
-    assert (mistake["score"], windows["score"]) == ("18.5", "18.5")
+    assert (mistake["score"], windows["score"]) == ("23.5", "23.5")
     assert "changed after" in windows["notes"] and "changed after" not in mistake["notes"]
     assert (course / "autograded/honest/hw1/hw1.ipynb").stat().st_mtime_ns == untouched
     assert [p.read_bytes() for p in course.glob("replaced/submitted/mistake/hw1/*")] == [before]

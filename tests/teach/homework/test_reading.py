@@ -17,7 +17,7 @@ from lfd_teach.homework.names import read_names
 from lfd_teach.homework.rebuild import Template
 from lfd_teach.homework.records import Record, Upload, key_for
 from lfd_teach.homework.roster import Student, read_roster
-from tests.support.homework import CURRENT, HELPER, USES_HELPER, Work, new_course
+from tests.support.homework import HELPER, USES_HELPER, Work, new_course
 from tests.support.notebooks import HOMEWORKS
 
 
@@ -72,7 +72,7 @@ def test_an_import_added_to_our_cell_is_kept(course, template):
 
 
 def test_no_other_assignment_passes_for_this_one(tmp_path):
-    course = new_course(tmp_path / "course", *HOMEWORKS, masters=CURRENT)
+    course = new_course(tmp_path / "course", *HOMEWORKS)
     for name in HOMEWORKS:
         template = Template(Assignment(course, name).notebooks()[1], name)
         for other in HOMEWORKS:

@@ -9,15 +9,16 @@ import pytest
 from lfd_teach.errors import Refusal
 from lfd_teach.homework.masters import vary
 from lfd_teach.homework.rebuild import HIDDEN
-from tests.support.homework import CURRENT, Work, grades, hand_in, homework, new_course
+from tests.support.homework import MASTERS, Work, grades, hand_in, homework, new_course
 
 
 def spring(folder):
-    return new_course(folder, masters=CURRENT, options=["--variant", "spring"])
+    return new_course(folder, options=["--variant", "spring"])
 
 
+@pytest.mark.slow
 def test_a_variant_grades_this_terms_work_in_full_and_last_terms_under_half(tmp_path):
-    course, old = spring(tmp_path / "new"), new_course(tmp_path / "old", masters=CURRENT)
+    course, old = spring(tmp_path / "new"), new_course(tmp_path / "old")
     work = hand_in(course, now=Work(course, "s1").solve(), then=Work(old, "s2").solve())
     assert homework("grade", course, "hw1", work) == 0
     now, then = (grades(course)[name] for name in ("now", "then"))
@@ -29,7 +30,7 @@ def test_a_variant_grades_this_terms_work_in_full_and_last_terms_under_half(tmp_
 def test_a_variant_leaves_a_course_alone_and_can_follow_another(tmp_path, capsys):
     master = spring(tmp_path / "a") / "source/hw1/hw1.ipynb"
     before = master.read_bytes()
-    assert homework("init", tmp_path / "a", "--from", CURRENT, "--variant", "fall") == 0
+    assert homework("init", tmp_path / "a", "--from", MASTERS, "--variant", "fall") == 0
     assert master.read_bytes() == before and "needs a new COURSE" in capsys.readouterr().out
     assert homework("init", tmp_path / "b", "--from", master.parents[1], "--variant", "fall") == 0
     after = (tmp_path / "b/source/hw1/hw1.ipynb").read_bytes()
@@ -46,7 +47,7 @@ def test_a_setting_that_is_written_two_ways_is_refused():
 
 
 def test_the_headings_follow_the_points(tmp_path):
-    course = new_course(tmp_path, masters=CURRENT)
+    course = new_course(tmp_path)
     master = nbformat.read(path := course / "source/hw1/hw1.ipynb", 4)
     next(c for c in master.cells if c.id == "flip_unit").metadata.nbgrader.points = 5.5
     nbformat.write(master, path)
@@ -55,6 +56,7 @@ def test_the_headings_follow_the_points(tmp_path):
     assert "32.5 points.**" in released and "A generous bank (7.5 points)" in released
 
 
+@pytest.mark.slow
 def test_the_solutions_have_each_answer_with_its_result_and_no_test(tmp_path):
     course = spring(tmp_path)
     assert homework("solutions", course, "hw1") == 0

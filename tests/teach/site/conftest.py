@@ -2,13 +2,13 @@ import pytest
 
 from lfd_teach.cli import main
 from tests.support import browser
-from tests.support.homework import CURRENT, new_course
+from tests.support.homework import new_course
 from tests.support.site import NOTEBOOK, hosted
 
 
 @pytest.fixture(scope="session")
 def course(tmp_path_factory):
-    return new_course(tmp_path_factory.mktemp("term") / "course", masters=CURRENT)
+    return new_course(tmp_path_factory.mktemp("term") / "course")
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,11 @@
-"""What was written against a release, or stored with it, still works. `pin.py` records one."""
+"""What users stored with a release still opens.
 
-import json
+format-1.zip has a course, a notebook folder and a site of version 0.1.0. format-2.zip has a course
+of 0.2.0. Each course has marks, a comment, an overruled score and a file that is no notebook.
+"""
+
+import re
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import nbformat
@@ -10,41 +13,16 @@ import pytest
 
 from lfd_teach import lab
 from lfd_teach.cli import main
-from tests.released.homework import version
 from tests.support.homework import Work, grades, homework
-from tests.support.notebooks import HOMEWORKS, code_of
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/stored.zip"))
 STANDING = "status", "score", "max_score", "pending", "late", "seeding_id"
 
 
-@pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
-def release(request):
-    return request.param
-
-
 @pytest.fixture
-def stored(release, tmp_path):
-    shutil.unpack_archive(release / "stored.zip", tmp_path)
+def stored(request, tmp_path):
+    format = getattr(request, "param", 1)
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{format}.zip"), tmp_path)
     return tmp_path
-
-
-@pytest.mark.parametrize("name", HOMEWORKS)
-def test_a_released_master_passes_and_nobodys_homework_changes(release, name):
-    for student, then in json.loads((release / "homework.json").read_bytes())[name].items():
-        now = version(name, code_of(name), student)
-        for part in "data", "answers":
-            for key, numbers in then[part].items():
-                assert now[part][key] == list(map(nearly, numbers)), (student, key)
-        # A sentence may be reworded, but it must still give each number, at the same stops.
-        assert list(now["readings"]) == list(then["readings"])
-        for stop, numbers in then["readings"].items():
-            lost = Counter(numbers.split()) - Counter(now["readings"][stop].split())
-            assert not lost, (student, stop)
-
-
-def nearly(entry):
-    return entry if isinstance(entry, str) else pytest.approx(entry, rel=1e-9, abs=1e-9)
 
 
 def standings(course):
@@ -54,24 +32,45 @@ def standings(course):
     return {name: [row[column] for column in columns] for name, row in grades(course).items()}
 
 
-def test_a_graded_course_opens_with_its_scores_and_takes_a_late_file(stored):
-    course, handed_in = stored / "course", stored / "handed-in"
-    then = standings(course)
-    assert {name: row[1] for name, row in then.items()} == {
-        "right": "19.5", "slip": "15", "unmarked": "16", "broken": "", "absent": "",
-    }  # fmt: skip
+@pytest.mark.parametrize(
+    ("stored", "scores"), [(1, "19.5 15 16"), (2, "24.5 20 21")], indirect=["stored"]
+)
+def test_a_graded_course_opens_with_every_mark(stored, scores):
+    then = standings(course := stored / "course")
+    assert [then[name][1] for name in ("right", "slip", "unmarked")] == scores.split()
     shutil.rmtree(course / "grades")
-    shutil.rmtree(course / "feedback")
     assert homework("export", course, "hw1") == 0
     assert standings(course) == then
     assert b"Say how you would compare." in (course / "feedback/slip/hw1/hw1.html").read_bytes()
 
-    # Another limit makes every notebook run again, on today's package.
-    (handed_in / "absent.ipynb").write_bytes(bytes(Work(course, "s5").solve()))
-    assert homework("grade", course, "hw1", handed_in, "--timeout", 31) == 0
+
+def takes_a_late_file(stored, score):
+    then = standings(course := stored / "course")
+    (stored / "handed-in/absent.ipynb").write_bytes(bytes(Work(course, "s5").solve()))
+    assert homework("grade", course, "hw1", stored / "handed-in") == 0  # all run on today's package
     now = standings(course)
-    assert now.pop("absent")[:2] == ["graded", "16"]
+    assert now.pop("absent")[:2] == ["graded", score]
     assert now == {name: row for name, row in then.items() if name != "absent"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stored", [2], indirect=True)
+def test_a_course_of_the_last_release_grades_as_before(stored):
+    takes_a_late_file(stored, "21")
+
+
+@pytest.mark.slow
+def test_a_course_whose_checks_are_gone_keeps_its_grades_and_the_advice_works(stored, capsys):
+    then = standings(course := stored / "course")
+    assert homework("grade", course, "hw1", stored / "handed-in") == 1
+    assert "delete that line" in capsys.readouterr().err
+    assert homework("export", course, "hw1") == 0 and standings(course) == then
+    master = nbformat.read(path := course / "source/hw1/hw1.ipynb", 4)
+    for cell in master.cells:
+        cell.source = re.sub(r"hw1.check_(distance_shares|robust_scale).*\n", "", cell.source)
+    nbformat.write(master, path)
+    assert homework("release", course, "hw1") == 0
+    takes_a_late_file(stored, "16")
 
 
 def test_a_notebook_folder_is_updated_around_the_students_work(stored, monkeypatch):

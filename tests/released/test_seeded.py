@@ -1,16 +1,39 @@
-"""All that one student's version of an assignment shows, as plain data that can be pinned."""
+"""An upgrade in mid-term changes nobody's homework. seeded.json is what version 0.2.0 gave."""
 
 import importlib
+import json
 import re
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
+import pytest
 
-from tests.support.notebooks import run, says
+from tests.support.notebooks import code_of, run, says
 
-STUDENTS = ["s1", " 007 ", "Ü-42"]
+GOLDEN = json.loads(Path(__file__).with_name("seeded.json").read_bytes())
 # Where the question about its figure puts the controls other than the main one.
 SETTINGS = {"hw2": {"stage": 3}, "hw5": {"search": "backward"}, "hw7": {"N": 20}}
 SETTINGS |= {"hw8": {"place": 2}, "hw9": {"draws": 5}}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GOLDEN)
+def test_each_student_keeps_their_data_their_answers_and_their_figures_readings(name):
+    for student, then in GOLDEN[name].items():
+        now = version(name, code_of(name), student)
+        for part in "data", "answers":
+            for key, numbers in then[part].items():
+                assert now[part][key] == list(map(nearly, numbers)), (student, key)
+        # A sentence may be reworded, but it must still give each number, at the same stops.
+        assert list(now["readings"]) == list(then["readings"])
+        for stop, numbers in then["readings"].items():
+            lost = Counter(numbers.split()) - Counter(now["readings"][stop].split())
+            assert not lost, (student, stop)
+
+
+def nearly(entry):
+    return entry if isinstance(entry, str) else pytest.approx(entry, rel=1e-9, abs=1e-9)
 
 
 def version(name, code, student):
