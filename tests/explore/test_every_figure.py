@@ -113,7 +113,7 @@ def test_each_panel_opens_on_its_data(number):
 
 
 def dragged_about(figure):
-    """The states on the way, as each slider and point is dragged to its ends and onto the others."""
+    """Each state on the way, as every slider and point is dragged to its ends."""
     for n, control in enumerate(figure.controls):
         if isinstance(control, Slider):
             yield from along(figure, n, [0, len(control.stops) - 1])
