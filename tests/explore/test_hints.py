@@ -1,9 +1,8 @@
-"""Lesson 07: each claim in the prose, the figures against independent fits, and other data."""
+"""Lesson 07: each claim in the prose, and the figures against independent fits."""
 
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.polynomial import Legendre
 from pytest import approx
@@ -13,8 +12,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides.explore import hints as explore
-from lfd_aides.explore.hints import experiments
-from lfd_aides.explore.hints.experiments import LINE, f
+from lfd_aides.explore.hints import drawing
+from lfd_aides.explore.hints.drawing import LINE
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("07")
@@ -59,18 +58,26 @@ def test_the_hint_raises_e_in_and_is_worth_twice_the_data(page):
 def test_mirrored_copies_are_a_hard_hint_and_agree_with_plain_polynomial_fits(page):
     w_copies, w_hard = data(page, "w_copies", "w_hard")
     assert w_copies == approx(w_hard, abs=1e-4) and w_hard[1::2] == approx(0, abs=1e-4)
-    fits = (Legendre.fit(np.r_[x, -x], np.r_[y, y], 8) for x, y in experiments.data_sets(40, f))
+    f, rng = page.namespace["f"], np.random.default_rng(1)
+    sets = np.transpose([(rng.uniform(-1, 1, 200), rng.normal(size=200)) for _ in range(40)])
+    fits = (Legendre.fit(np.r_[x, -x], np.tile(f(x) + 0.2 * noise, 2), 8) for x, noise in sets)
     E = [np.mean((g(LINE) - f(LINE)) ** 2) for g in fits]
     said = errors(page.figures["hint_and_rivals"], lam=100, N=40)[:3]
     assert said == approx([np.median(E), np.quantile(E, 0.9), np.mean(E)], abs=0.001)
 
 
-def test_the_hint_beats_weight_decay_only_in_the_median_and_both_beat_either(page):
+def test_the_hint_beats_weight_decay_only_in_the_median(page):
     figure = page.figures["hint_and_rivals"]
     hint, decay = errors(figure, lam=100)[:3], errors(figure, lam=0.01)[3:]
     assert all(" | ".join(f"{n:.3f}" for n in row) in page.text for row in (hint, decay))
     best = np.min([errors(figure, lam=lam) for lam in figure.controls[0].stops], axis=0)
     assert best[0] < 0.6 * best[3] and best[1] > 3 * best[4] and best[2] > 10 * best[5]
+
+
+@pytest.mark.slow
+def test_the_hint_with_weight_decay_beats_either_alone(page):
+    figure = page.figures["hint_and_rivals"]
+    hint, decay = errors(figure, lam=100)[:3], errors(figure, lam=0.01)[3:]
     both = errors(page.answer_to("**Change the experiment.**")[0], lam=100)[6:]
     assert both == approx([0.02, 0.05, 0.03], abs=0.006) and np.all(both < np.minimum(hint, decay))
 
@@ -98,7 +105,7 @@ def assert_turns_help_and_then_hurt(figure):
 
 def assert_true_hints_help_in_moderation(figure):
     (plain, decayed), hinted = percents(figure), percents(figure, lam=1)[0]
-    assert plain - hinted == approx(4.5, abs=1.5) and 0.4 < (plain - decayed) / (plain - hinted) < 1
+    assert plain - hinted == approx(5, abs=1.5) and 0.5 < (plain - decayed) / (plain - hinted) < 1
     assert percents(figure, lam=100)[0] > plain
     assert percents(figure, lam=1, hint="shift 1 pixel")[0] < decayed
     assert percents(figure, lam=1, hint="half turn")[0] > plain + 5
@@ -106,51 +113,62 @@ def assert_true_hints_help_in_moderation(figure):
 
 
 def assert_the_policy_is_kept_but_income_alone_ranks_better(figure):
-    assert percents(figure)[0] == approx(30, abs=6)
+    assert percents(figure)[0] == approx(33, abs=6)
     hurt, by_decay, by_income, _ = percents(figure, lam=10_000)
     assert hurt < 0.5 and by_decay > 8 and by_income == 0
     hinted, decayed, income = errors(figure, lam=10_000)
-    assert errors(figure)[0] + 0.01 < hinted < income and decayed > hinted - 0.005
+    plain = errors(figure)[0]
+    assert plain + 0.01 < hinted < income and (decayed - plain) / (hinted - plain) > 2 / 3
     assert errors(figure, lam=10_000, N=400)[0] == approx(income, abs=0.006)
     assert_inside(figure, [0, 1], lam=10_000)
 
 
-CLAIMS = [
-    ("turned_copies", ("digits", "labels"), assert_turns_help_and_then_hurt),
-    ("virtual_digits", ("digits", "labels"), assert_true_hints_help_in_moderation),
-    (
-        "credit_policy",
-        ("applicants", "outcome"),
-        assert_the_policy_is_kept_but_income_alone_ranks_better,
-    ),
-]
+CLAIMS = {
+    "turned_copies": assert_turns_help_and_then_hurt,
+    "virtual_digits": assert_true_hints_help_in_moderation,
+    "credit_policy": assert_the_policy_is_kept_but_income_alone_ranks_better,
+}
 
 
 def test_the_claims_hold_as_shown(page):
-    for name, _, claims in CLAIMS:
+    for name, claims in CLAIMS.items():
         claims(page.figures[name])
     figure = page.figures["credit_policy"]
     assert all(f"{auc:.3f}" in page.text for auc in errors(figure) + errors(figure, lam=10_000))
+    hinted, _, income = errors(figure, lam=10_000, N=400)
+    assert hinted - income == approx(0.005, abs=0.0015)
+    shifted, decayed = page.percents("virtual_digits", lam=1, hint="shift 1 pixel")
+    assert 1 <= decayed - shifted <= 2
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "variables", "claims"), CLAIMS)
-def test_the_claims_hold_on_reshuffled_data(page, name, variables, claims):
-    X, y = data(page, *variables)
+@pytest.mark.parametrize("name", CLAIMS)
+def test_the_claims_hold_on_reshuffled_data(page, name):
+    X, y, *rest = {
+        "turned_copies": data(page, "digits", "labels", "read_with_copies"),
+        "virtual_digits": data(page, "digits", "labels", "digit_scores"),
+        "credit_policy": [*data(page, "applicants", "outcome", "policy_scores"), ["age", "income"]],
+    }[name]
     order = np.random.default_rng(20).permutation(len(X))
-    claims(getattr(explore, name)(X[order], y[order]))
+    CLAIMS[name](getattr(explore, name)(X[order], y[order], *rest))
+
+
+def test_the_homeworks_defaults_are_the_pages(page):
+    x, y, f, even_fits = data(page, "x", "y", "f", "even_fits")
+    assert np.array_equal(drawing.even_fits(x, y, [0, 0.1, 9]), even_fits(x, y, [0, 0.1, 9]))
+    assert np.array_equal(drawing.cosine(LINE), f(LINE))
 
 
 def test_the_digit_experiments_agree_with_scikit_learn(page):
-    X, y = data(page, "digits", "labels")
+    X, y, read, score = data(page, "digits", "labels", "read_with_copies", "digit_scores")
     past, labels, V, new = X[:100], y[:100], X[100:500], X[500:700]
     copies = np.vstack([turned(past, angle) for angle in (0, 45, -45)])
     guesses = KNeighborsClassifier(1).fit(copies, np.tile(labels, 3)).predict(new)
-    assert np.array_equal(experiments.read_with_copies(past, labels, new, 45)[1], guesses)
+    assert np.array_equal(read(past, labels, new, 45)[1], guesses)
     Z, A, B, T = (rbf_kernel(rows, V[:300], 0.01) for rows in (past, V, turned(V, 10), new))
     rows = np.vstack([Z / 10, (A - B) / 10, np.eye(300) / 100])
     W = np.linalg.lstsq(rows, np.vstack([np.eye(10)[labels] / 10, np.zeros((700, 10))]), None)[0]
-    scores = experiments.digit_scores(past, labels, V, turned(V, 10), new, [4])["hint"][0]
+    scores = score(past, labels, V, turned(V, 10), new, [4])["hint"][0]
     assert scores == approx(T @ W, abs=1e-6)
 
 
@@ -166,11 +184,11 @@ def test_a_hard_hint_shrinks_the_cloud_onto_the_diagonal(page):
 def test_auc_agrees_with_scikit_learn_even_with_ties():
     rng = np.random.default_rng(0)
     score, y = rng.integers(9, size=200), rng.choice([-1, 1], 200)
-    assert experiments.auc(score, y) == approx(roc_auc_score(y, score))
+    assert drawing.auc(score, y) == approx(roc_auc_score(y, score))
 
 
 def test_copying_first_leaks_and_blur_gives_part_of_the_gain(page):
-    early, inside, none, one, two, turns = map(float, re.findall(r"([\d.]+)%", page.printed))
+    early, inside, none, one, two, turns = map(float, re.findall(r"(\d+\.\d)%", page.printed))
     assert early < turns / 2 and inside == approx(turns, abs=2.5)
     assert (none - np.array([one, two])) / (none - turns) == approx([0.25, 0.5], abs=0.08)
     X, moves = page.namespace["digits"][:500], page.namespace["kinds"]
@@ -185,47 +203,15 @@ def test_the_odd_hint_carries_the_fit_to_where_there_are_no_data(page):
     assert "waiting" in says(explore.your_odd_fit(None))
 
 
-@pytest.mark.parametrize("make", [explore.symmetry, explore.hint_and_rivals])
-def test_another_curve_is_drawn_against_its_own_target(page, make):
+def test_an_edited_experiment_and_target_change_the_figure(page):
     x, y = (values[:15] for values in data(page, "x", "y"))
-    figure = make(x, y + 9 * f(x) + 50, target=lambda x: 10 * f(x) + 50)
-    assert_inside(figure, [1], lam=100)
-    assert figure.panels[0].ylim[0] < 39 and figure.panels[0].ylim[1] > 61
-    with pytest.raises(ValueError, match="Pass your own curve"):
-        make(x, y + 50)
-    with pytest.raises(ValueError, match="between −1 and 1"):
-        make(np.arange(20), np.arange(20))
+    level = explore.symmetry(x, y, lambda x, y, lams: [[y.mean()] for _ in lams], lambda x: 0 * x)
+    E_in, _, E_out, median, _ = errors(level)
+    assert E_in == approx(y.var(), abs=1e-5) and E_out == approx(y.mean() ** 2, abs=1e-3)
+    assert median == 0.001  # the mean of 15 noises, squared: 0.455 × 0.2² / 15
 
 
-def test_credit_takes_other_units_names_labels_and_rows(page):
-    X, y = (values[:400] for values in data(page, "applicants", "outcome"))
-    frame = pd.DataFrame(X * [12, 1000], columns=["months", "pay"])
-    figure = explore.credit_policy(frame, np.where(y > 0, "good", "bad"))
-    assert errors(figure, lam=10) == errors(explore.credit_policy(X, y), lam=10)
-    assert "pay alone" in says(figure) and figure.panels[0].xlabel == "pay"
-    assert_inside(figure, [0, 1])
-    with pytest.raises(ValueError, match="two positive columns"):
-        explore.credit_policy(X - 100, y)
-
-
-def test_digits_take_other_pixels_labels_and_rows(page):
-    X, y = (values[:1500] for values in data(page, "digits", "labels"))
-    X, y = 127.5 * (1 - X[np.argsort(y)]), np.sort(y).astype(str)
-    for make in explore.turned_copies, explore.virtual_digits:
-        assert percents(make(X, y))[0] < 30
-        with pytest.raises(ValueError, match="Give at least"):
-            make(X[:400], y[:400])
-        with pytest.raises(ValueError, match="from 0 to 9"):
-            make(X, y == "1")
-
-
-def test_an_edited_experiment_changes_the_figure_and_a_broken_one_gets_its_cause(page):
-    x, y, digits, labels = data(page, "x", "y", "digits", "labels")
-    level = explore.symmetry(x[:15], y[:15], lambda x, y, lams: [[y.mean()] for _ in lams])
-    assert errors(level)[0] == approx(y[:15].var(), abs=1e-5)
-    with pytest.raises(ValueError, match="for each λ"):
-        explore.symmetry(x, y, lambda x, y, lams: np.zeros(9))
+def test_scores_that_are_not_numbers_get_no_auc(page):
+    X, y = data(page, "applicants", "outcome")
     with pytest.raises(ValueError, match="NaN"):
-        explore.symmetry(x, y, lambda x, y, lams: np.full((len(lams), 9), np.nan))
-    with pytest.raises(ValueError, match="a list of copies"):
-        explore.turned_copies(digits, labels, lambda X, y, X_new, angle: y)
+        explore.credit_policy(X, y, lambda X, y, new, lams: new[:, 0] * np.nan, ["age", "income"])

@@ -1,163 +1,144 @@
-"""The figures of lesson 07."""
+"""The figures of lesson 07. Each repeats an experiment from the page, and judges what it learns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.polynomial.legendre import legval, legvander
-from numpy.typing import ArrayLike
+from numpy.random import Generator, default_rng
 
 from lfd_aides._text import plain
-from lfd_aides._validation import Array, as_labels, as_targets
+from lfd_aides._validation import Array
 from lfd_aides.checks import call
-from lfd_aides.explore._inputs import column_names, digit_rows, labelled, two_classes, unit_interval
-from lfd_aides.explore.hints import experiments
-from lfd_aides.explore.hints.experiments import LINE, NOISE, TRIALS, Experiment, Target, stacked
-from lfd_aides.figures import Choice, Figure, Panel, Slider, look
+from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
+from lfd_aides.hints import rotate, shift
 
-_FIT_KEY = look.key("fit g", look.BLUE, line="-")
-_STYLES = [(look.BLUE, "-"), (look.GREEN, "-."), (look.PURPLE, "--"), (look.RED, ":")]
-_VIRTUAL = np.linspace(0.05, 1, 20)
+Function = Callable[..., Any]
+
+LINE, VIRTUAL = np.linspace(-1, 1, 201), np.linspace(0.05, 1, 20)
+PENALTY_STYLES = [(look.BLUE, "-"), (look.GREEN, "-."), (look.PURPLE, "--"), (look.RED, ":")]
+FIT_KEY = look.key("fit g", look.BLUE, line="-")
+
+
+def cosine(x: Array) -> Array:
+    """Return the lesson's even target, which homework 7 shares."""
+    return np.cos(1.5 * np.pi * x)
+
+
+def even_fits(x: Array, y: Array, lams: Sequence[float]) -> list[Array]:
+    """Return the weights for each λ, as the lesson does. Homework 7 has no such cell."""
+    Z, D = legvander(x, 8), legvander(VIRTUAL, 8) - legvander(-VIRTUAL, 8)
+    A, B, b = Z.T @ Z / len(Z), D.T @ D / len(D), Z.T @ y / len(Z)
+    return [np.linalg.solve(A + lam * B, b) for lam in lams]
 
 
 def symmetry(
-    x: ArrayLike,
-    y: ArrayLike,
-    experiment: Experiment = experiments.even_fits,
-    target: Target = experiments.f,
+    x: Array, y: Array, experiment: Function = even_fits, target: Function = cosine
 ) -> Figure:
-    """The hint f(−x) = f(x) on the first N of at least 15 noisy values y of `target(x)`.
-
-    `experiment(x, y, lams)` returns the weights of the Legendre polynomials, for each λ.
-    """
-    x, y, f = _sample(x, y, target)
-    strengths, sizes = _strengths(1e-5, 100, 3), _sizes([12, 15, 20, 30, 40, 60, 80], len(x), 15)
-    lams = strengths.stops
-    errors = stacked([experiments.curve_errors(experiment, target, N, lams) for N in sizes.stops])
-    name, fits = next(iter(errors)), _fits(experiment, x, y, sizes, lams)
-    medians = {name: np.median(errors[name], axis=1)}
-    typical = look.Curves(strengths, medians, by=[sizes], styles=_STYLES, traced=True)
+    """A fit to noisy values of f. `experiment(x, y, lams)` returns Legendre weights for each λ."""
+    x, y, truth, lams = np.array(x), np.array(y), target(LINE), _strengths(1e-5, 100, 3)
+    stops = [N for N in (12, 15, 20, 30, 40, 60, 80) if len(x) >= N]
+    sizes = Slider("N", "Training examples N", stops, 15)
+    fits = {N: _run(experiment, x[:N], y[:N], lams.stops)["hint"] for N in stops}
+    medians = {"hint": np.median(_fit_errors(experiment, target, lams, sizes)["hint"], axis=0)}
+    typical = look.Curves(lams, medians, by=[sizes], styles=PENALTY_STYLES, traced=True)
 
     def draw(plane: Axes, curve: Axes, lam: float, N: int) -> str:
-        w = fits[N][name][strengths.index(lam)]
-        g, here, there = (legval(at, w) for at in (LINE, _VIRTUAL, -_VIRTUAL))
-        _draw_data(plane, x[:N], y[:N], f)
+        w = fits[N][lams.index(lam)]
+        g, here, there = (legval(at, w) for at in (LINE, VIRTUAL, -VIRTUAL))
+        _draw_data(plane, x[:N], y[:N], truth)
         plane.plot(LINE, g, color=look.BLUE, lw=2.5)
         plane.plot(LINE, g[::-1], color=look.RED, lw=1.2, zorder=1.8)
-        ends = np.c_[_VIRTUAL, here], np.c_[_VIRTUAL, there]
+        ends = np.c_[VIRTUAL, here], np.c_[VIRTUAL, there]
         look.segments(plane, *ends, color=look.ORANGE, lw=1.5, zorder=1.5)
         (median,) = typical.draw(curve, lam, N)
         E_in, E_hint = np.mean((legval(x[:N], w) - y[:N]) ** 2), np.mean((here - there) ** 2)
         return (
-            f"At λ = {plain(lam)}, the fit to these {N} points has E_in = {E_in:.5f}, "
-            f"E_hint = {E_hint:.4f} on the pairs shown, and E_out = {np.mean((g - f) ** 2):.3f}. "
-            f"Over {TRIALS} data sets of this size the median E_out is {median:.3f}, against "
-            f"{typical.at(0, N)[name][0]:.3f} at λ = 0."
+            f"At λ = {plain(lam)}, the fit to these {N} points has E_in = {E_in:.5f}, E_hint = "
+            f"{E_hint:.4f} on the pairs shown, and E_out = {np.mean((g - truth) ** 2):.3f}. "
+            f"Over 200 data sets of this size the median E_out is {median:.3f}, against "
+            f"{typical.at(0, N)['hint'][0]:.3f} at λ = 0."
         )
 
-    keys = [
-        _FIT_KEY,
-        look.key("g(−x)", look.RED, line="-", lw=1.2),
-        look.key("gap in a pair", look.ORANGE, "|", ms=10, mew=1.5),
-    ]
-    return Figure(
-        "A hint of symmetry",
-        [strengths, sizes],
-        [
-            _plane("One data set", [*y, *f], keys),
-            typical.panel(f"Median of {TRIALS} data sets", "E_out", ylog=True),
-        ],
-        draw,
-        presets={
-            "λ = 100": {"lam": 100},
-            **{f"λ = 0, N = {N}": {"N": N} for N in (30, 40) if N in sizes.stops},
-        },
-    )
+    mirror = look.key("g(−x)", look.RED, line="-", lw=1.2)
+    gap = look.key("gap in a pair", look.ORANGE, "|", ms=10, mew=1.5)
+    plane = _plane("One data set", np.r_[y, truth], FIT_KEY, mirror, gap)
+    panels = [plane, typical.panel("Median of 200 data sets", "E_out", ylog=True)]
+    more_data = {f"λ = 0, N = {N}": {"N": N} for N in (30, 40) if N in stops}
+    presets = {"λ = 100": {"lam": 100}} | more_data
+    return Figure("A hint of symmetry", [lams, sizes], panels, draw, presets)
 
 
-def hint_and_rivals(
-    x: ArrayLike,
-    y: ArrayLike,
-    experiment: Experiment = experiments.rival_fits,
-    target: Target = experiments.f,
-) -> Figure:
-    """Penalties on typical and on unlucky data. A tilt adds a multiple of x to the target and y.
+def hint_and_rivals(x: Array, y: Array, experiment: Function, target: Function) -> Figure:
+    """As `symmetry`, for an experiment that returns a dict of fits. A tilt adds tilt · x to f."""
+    x, y, truth = np.array(x), np.array(y), target(LINE)
+    lams = _strengths(1e-5, 100, 2, "Strength λ")
+    tilts = Slider("tilt", "Tilt of f", [0, 0.25, 0.5])
+    sizes = Slider("N", "Training examples N", [N for N in (15, 40) if len(x) >= N])
+    errors = _fit_errors(experiment, target, lams, sizes, tilts)
 
-    The arguments are as for `symmetry`, but the experiment returns a dict of such lists.
-    """
-    x, y, f = _sample(x, y, target)
-    strengths, sizes = _strengths(1e-5, 100, 2, "Strength λ"), _sizes([15, 40], len(x), 15)
-    tilts, lams = Slider("tilt", "Tilt of f", [0, 0.25, 0.5]), strengths.stops
-    fits = {tilt: _fits(experiment, x, y + tilt * x, sizes, lams) for tilt in tilts.stops}
-    by_tilt = (
-        stacked([experiments.curve_errors(experiment, target, N, lams, t) for N in sizes.stops], 1)
-        for t in tilts.stops
-    )
-    errors = stacked(list(by_tilt), 1)  # by [data set, tilt, size, λ]
-    median, unlucky, mean = (
-        look.Curves(
-            strengths, {name: summary(E, axis=0) for name, E in errors.items()},
-            by=[tilts, sizes], styles=_STYLES, traced=True,
-        )
-        for summary in (np.median, lambda E, axis: np.quantile(E, 0.9, axis), np.mean)
-    )  # fmt: skip
+    def summary(statistic: Function, *arguments: float) -> look.Curves:
+        results = {name: statistic(E, *arguments, axis=0) for name, E in errors.items()}
+        return look.Curves(lams, results, by=[tilts, sizes], styles=PENALTY_STYLES, traced=True)
+
+    median, unlucky, mean = summary(np.median), summary(np.quantile, 0.9), summary(np.mean)
+
+    def fit(rng: Generator, N: int, tilt: float) -> dict[str, Array]:
+        return _run(experiment, x[:N], y[:N] + tilt * x[:N], lams.stops)
+
+    fits = Trials(fit, sizes, tilts, trials=1)
 
     def draw(plane: Axes, left: Axes, right: Axes, lam: float, tilt: float, N: int) -> str:
-        _draw_data(plane, x[:N], y[:N] + tilt * x[:N], f + tilt * LINE)
-        for weights, (color, line) in zip(fits[tilt][N].values(), _STYLES, strict=False):
-            w = weights[strengths.index(lam) % len(weights)]
-            plane.plot(LINE, legval(LINE, w), color=color, ls=line, lw=2)
+        _draw_data(plane, x[:N], y[:N] + tilt * x[:N], truth + tilt * LINE)
+        for (w,), (color, line) in zip(fits.at(N, tilt).values(), PENALTY_STYLES, strict=False):
+            plane.plot(LINE, legval(LINE, w[lams.index(lam) % len(w)]), color=color, ls=line, lw=2)
         at = lam, tilt, N
-        rows = zip(
-            mean.at(*at).items(), median.draw(left, *at), unlucky.draw(right, *at), strict=True
-        )
-        said = (f"{name} {a:,.3f}, {b:,.3f} and {c:,.3f}" for (name, (c, _)), a, b in rows)
+        columns = median.draw(left, *at), unlucky.draw(right, *at), mean.at(*at).values()
+        rows = zip(errors, *columns, strict=True)
+        said = (f"{name} {a:,.3f}, {b:,.3f} and {c:,.3f}" for name, a, b, (c, _) in rows)
         return (
             f"At λ = {plain(lam)}, with N = {N} and a tilt of {tilt:g}, the median, 90th "
-            f"percentile and mean of E_out over {TRIALS} data sets are: {'; '.join(said)}."
+            f"percentile and mean of E_out over 200 data sets are: {'; '.join(said)}."
         )
 
-    span = np.concatenate([np.quantile(E, [0.5, 0.9], axis=0).ravel() for E in errors.values()])
-    scale: dict[str, Any] = {"ylog": True, "ylim": (span.min() / 2, span.max() * 2)}
+    both = np.hstack([np.quantile(E, [0.5, 0.9], axis=0).ravel() for E in errors.values()])
+    panels = [
+        _plane("One data set", np.r_[y, truth, y + x / 2]),
+        median.panel("Median", "E_out", including=both.tolist(), ylog=True),
+        unlucky.panel("90th percentile", "E_out", including=both.tolist(), ylog=True),
+    ]
     false = {f"Tilt 0.5, N = {N}": {"lam": 100, "tilt": 0.5, "N": N} for N in sizes.stops}
-    return Figure(
-        "The hint beside its rivals",
-        [strengths, tilts, sizes],
-        [
-            _plane("One data set", [*y, *f, *(y + x / 2)], []),
-            median.panel("Median", "E_out", **scale),
-            unlucky.panel("90th percentile", "E_out", **scale),
-        ],
-        draw,
-        presets={"λ = 0.01": {"lam": 0.01}, "λ = 100": {"lam": 100}, **false},
-    )
+    presets = {f"λ = {lam}": {"lam": lam} for lam in (0.01, 100)} | false
+    return Figure("The hint beside its rivals", [lams, tilts, sizes], panels, draw, presets)
 
 
-def turned_copies(
-    X: ArrayLike, y: ArrayLike, experiment: Experiment = experiments.read_with_copies
-) -> Figure:
-    """A learner on N digits and their copies, tested on up to 1,000 others, twice over.
-
-    `experiment(X, y, X_new, angle)` returns a list of copies of X, and its guesses for X_new.
-    """
-    X, y = _digits(X, y)
+def turned_copies(X: Array, y: Array, experiment: Function) -> Figure:
+    """Digits and copies. `experiment(X, y, X_new, angle)` returns the copies and its guesses."""
     stops = [0, 10, 20, 30, 45, 60, 90, 120, 150, 170, 180]
-    angles = Slider("angle", "Angle of the copies", stops, 0, "{}°")
-    sizes = Slider("N", "Labelled digits N", [100, 500], 500)
-    wrong, swapped = experiments.misreadings(experiment, X, y, sizes.stops, stops)
+    angles = Slider("angle", "Angle of the copies", stops, show="{}°")
+    sizes, shown = Slider("N", "Labelled digits N", [100, 500], 500), [2, 4, 6, 7, 9]
+    # The two halves share no digit, so that each new digit is an independent test.
+    pasts, news = np.hsplit(default_rng(0).permutation(len(X))[:3000].reshape(2, -1), [500])
+
+    def read(rng: Generator, angle: int, N: int, half: int) -> tuple[Array, Array]:
+        past = pasts[half, :N]
+        copies, guesses = call(experiment, X[past], y[past], X[news[half]], angle, shape=None)
+        rows = [np.argmax(y[past] == label) for label in shown]
+        return np.vstack([images[rows] for images in (X[past], *copies[:2])]), guesses
+
+    runs = Trials(read, angles, sizes, Choice("half", "Half", [0, 1]), trials=1)
+    guesses = np.vstack(runs.results["read"][0].transpose(1, 3, 0, 2))  # [new digit, size, angle]
+    labels = y[news].reshape(-1, 1, 1)
+    wrong, swapped = guesses != labels, (guesses == 15 - labels)[np.isin(labels.ravel(), [6, 9])]
     shares = {"all digits": wrong, "at 0°": wrong[..., :1].mean(axis=0), "6 and 9 swapped": swapped}
     styles = [(look.INK, "-"), (look.GREY, ":"), (look.RED, "--")]
     misread = look.Curves(angles, shares, by=[sizes], styles=styles, log=False, traced=True)
-    labels = [2, 4, 6, 7, 9]
-    # The five to show come first. The rest are for a learner that needs more rows than that.
-    rows = [*(np.argmax(y == label) for label in labels), *range(95)]
-    copies = (experiments.copies_and_guesses(experiment, X[rows], y[rows], X[:1], a) for a in stops)
-    sheets = [np.vstack([X[rows[:5]], *moved[:2, :5]]) for moved, _ in copies]
 
     def draw(sheet: Axes, curve: Axes, angle: int, N: int) -> str:
-        shown = sheets[angles.index(angle)]
-        look.picture(sheet, look.digit_sheet(shown, 5, gap=3), (0, 5, 3 - len(shown) / 5, 3))
+        (images,) = runs.first(angle, N, 0)
+        look.picture(sheet, look.digit_sheet(images, 5, gap=3), (0, 5, 3 - len(images) / 5, 3))
         error, upright, swaps = misread.draw(curve, angle, N)
         return (
             f"With {N} digits and their copies at {angle}°, the learner misreads {error:.1%} of "
@@ -166,217 +147,174 @@ def turned_copies(
         )
 
     def headings(ax: Axes) -> None:
-        for column, label in enumerate(labels):
+        for column, label in enumerate(shown):
             look.label(ax, [column + 0.5, 3.25], f"label {label}")
-        for row in range(len(sheets[0]) // 5):
+        for row in range(len(runs.first(0, 100, 0)[0]) // 5):
             look.label(ax, [-0.15, 2.5 - row], f"copy {row}" if row else "original", ha="right")
 
-    return Figure(
-        "Labelled copies of digits",
-        [angles, sizes],
-        [
-            Panel(
-                "What the learner is taught", xlim=(-1.1, 5.1), ylim=(-0.2, 3.6), equal=True,
-                bare=True, backdrop=headings,
-            ),
-            misread.panel(
-                f"On {len(wrong):,} new digits", "share misread", xlabel="angle (degrees)",
-                xticks=range(0, 181, 30), yformat="{x:.0%}",
-            ),
-        ],
-        draw,
-        presets={f"{angle}°": {"angle": angle} for angle in (10, 30, 60, 170, 180)},
-    )  # fmt: skip
+    title, limits = "What the learner is taught", [(-1.1, 5.1), (-0.2, 3.6)]
+    sheet = Panel(title, "", "", *limits, equal=True, bare=True, backdrop=headings)
+    axes: dict[str, Any] = {"xlabel": "angle (degrees)", "xticks": range(0, 181, 30)}
+    curve = misread.panel(
+        f"On {news.size:,} new digits", "share misread", yformat="{x:.0%}", **axes
+    )
+    presets = {f"{angle}°": {"angle": angle} for angle in (10, 30, 60, 170, 180)}
+    return Figure("Labelled copies of digits", [angles, sizes], [sheet, curve], draw, presets)
 
 
-def credit_policy(
-    X: ArrayLike,
-    y: ArrayLike,
-    experiment: Experiment = experiments.policy_scores,
-    names: Sequence[str] | None = None,
-) -> Figure:
-    """A score that should rise with the second of two columns. The greater label is the good one.
+def credit_policy(X: Array, y: Array, experiment: Function, names: Sequence[str]) -> Figure:
+    """A score that should rise with x₂. `experiment(X, y, X_new, lams)` returns scores by name."""
+    lams, sizes = _strengths(0.1, 10_000, 2), Slider("N", "Past customers N", [100, 400])
+    ages = np.quantile(X[:, 0], [0.1, 0.5, 0.9], method="nearest")
+    incomes = np.geomspace(np.quantile(X[:, 1], 0.01), np.quantile(X[:, 1], 0.99), 60)
+    shown = [(age, income) for age in ages for income in incomes]
 
-    `experiment(X, y, X_new, lams)` returns a dict of scores for X_new. Its first entry is a list,
-    with scores for each λ. A rival may give just one set.
-    """
-    table, labels = labelled(X, y)
-    if len(table) < 200 or table.shape[1] != 2 or table.min() <= 0:
-        raise ValueError(
-            "Give at least 200 rows of two positive columns, such as age and income. The score "
-            "takes their logarithms, and a raise multiplies the second."
-        )
-    (other, rising), outcome = column_names(X, names), two_classes(labels)[0]
-    strengths = _strengths(0.1, 10_000, 2)
-    sizes = _sizes([100, 400], len(table) // 2, 100, "Past customers N")
-    fixed = np.quantile(table[:, 0], [0.1, 0.5, 0.9], method="nearest")
-    low, high = np.quantile(table[:, 1], [0.01, 0.99])
-    along = np.geomspace(low, high, 60)
-    shown = np.array([(a, b) for a in fixed for b in along])
-    runs = [
-        experiments.banks(experiment, table, outcome, shown, N, strengths.stops)
-        for N in sizes.stops
-    ]
-    aucs, hurt, scores = zip(*runs, strict=True)
-    named = {name.replace("x₂", rising): auc for name, auc in stacked(aucs, 1).items()}
-    quality = look.Curves(strengths, named, by=[sizes], styles=_STYLES, traced=True)
-    policy = look.Curves(strengths, stacked(hurt, 1), by=[sizes])
+    def bank(rng: Generator, N: int) -> tuple[Array, dict[str, Array]]:
+        order = rng.permutation(len(X))
+        past, new = order[:N], order[len(X) // 2 :][:1500]
+        X_new = np.vstack([X[new], X[new] * [1, 1.25], shown])
+        scores, judged = _run(experiment, X[past], y[past], X_new, lams.stops), {}
+        for name, by_lam in scores.items():
+            now, raised, _ = np.hsplit(by_lam, [len(new), 2 * len(new)])
+            hurt = np.mean(raised < now - 0.01, axis=1)  # a penalty leaves tiny falls
+            judged[name.replace("x₂", names[1])] = np.array([[auc(s, y[new]) for s in now], hurt])
+        return next(iter(scores.values()))[:, -len(shown) :].reshape(-1, 3, 60), judged
+
+    banks = Trials(bank, sizes, trials=20)
+    aucs, hurt = ({name: both[:, :, n] for name, both in banks.results.items()} for n in (0, 1))
+    quality = look.Curves(lams, aucs, by=[sizes], styles=PENALTY_STYLES, traced=True)
+    policy = look.Curves(lams, hurt, by=[sizes])
     styles = [(look.INK, "-"), (look.RED, "--"), (look.GREY, ":")]
 
-    def draw(bank: Axes, ranking: Axes, lam: float, N: int) -> str:
-        curves = scores[sizes.index(N)][strengths.index(lam)].reshape(3, -1)
-        for score, (color, line) in zip(curves, styles, strict=True):
-            bank.plot(along, score, color=color, ls=line, lw=2.5)
-        rows = zip(named, quality.draw(ranking, lam, N), policy.at(lam, N).values(), strict=True)
-        said = (f"{name}, AUC {auc:.3f} and {share:.1%} hurt" for name, auc, (share, _) in rows)
+    def draw(plane: Axes, curve: Axes, lam: float, N: int) -> str:
+        for score, (color, line) in zip(banks.first(N)[0][lams.index(lam)], styles, strict=True):
+            plane.plot(incomes, score, color=color, ls=line, lw=2.5)
+        rows = zip(aucs, quality.draw(curve, lam, N), policy.at(lam, N).values(), strict=True)
+        said = (f"{name}, AUC {area:.3f} and {share:.1%} hurt" for name, area, (share, _) in rows)
         return (
             f"With N = {N} and λ = {plain(lam)}: {'; '.join(said)}. Hurt means that 25% more "
-            f"{rising} lowers the score by over {experiments.NOTICED}."
+            f"{names[1]} lowers the score by over 0.01."
         )
 
-    keys = [
-        look.key(f"{other} {plain(value)}", color, line=line)
-        for value, (color, line) in zip(fixed, styles, strict=True)
-    ]
-    return Figure(
-        "A bank's policy as a hint",
-        [strengths, sizes],
-        [
-            Panel("One bank's score", rising, "score g", None, _room(scores, 0.05), legend=keys),
-            quality.panel("Mean of 20 banks", "AUC (0.5 is chance)"),
-        ],
-        draw,
-        presets={f"λ = 10,000, N = {N}": {"lam": 10_000, "N": N} for N in sizes.stops},
-    )
+    labels = (f"{names[0]} {plain(age)}" for age in ages)
+    keys = [look.key(text, c, line=line) for text, (c, line) in zip(labels, styles, strict=True)]
+    plane = Panel("One bank's score", names[1], "score g", legend=keys)
+    panels = [plane, quality.panel("Mean of 20 banks", "AUC (0.5 is chance)")]
+    presets = {f"λ = 10,000, N = {N}": {"lam": 10_000, "N": N} for N in sizes.stops}
+    return Figure("A bank's policy as a hint", [lams, sizes], panels, draw, presets)
 
 
-def virtual_digits(
-    X: ArrayLike, y: ArrayLike, experiment: Experiment = experiments.digit_scores
-) -> Figure:
-    """The digits are split evenly into virtual examples, a test set, and five training sets.
-
-    `experiment(X, y, V, V_moved, X_new, lams)` returns a dict as for `credit_policy`, with ten
-    scores for each new digit.
-    """
-    X, y = _digits(X, y)
-    strengths, hints = _strengths(0.1, 100, 2), Choice("hint", "Hint", experiments.MOVES)
-    sizes = Slider("N", "Labelled digits N", [50, 100], 100)
-    runs = {
-        (hint, N): experiments.virtual_examples(experiment, X, y, hint, N, strengths.stops)
-        for hint in hints.stops
-        for N in sizes.stops
+def virtual_digits(X: Array, y: Array, experiment: Function) -> Figure:
+    """Hints on digits. `experiment(X, y, V, V_moved, X_new, lams)` returns scores by name."""
+    moves: dict[str, tuple[Function, list[tuple[int, ...]]]] = {
+        "turn 10°": (rotate, [(10,), (-10,)]),
+        "shift 1 pixel": (shift, [(1, 0), (-1, 0), (0, 1), (0, -1)]),
+        "half turn": (rotate, [(180,)]),
     }
-    errors = stacked([stacked([runs[h, N][0] for N in sizes.stops], 1) for h in hints.stops], 1)
-    misread = look.Curves(strengths, errors, by=[hints, sizes], styles=_STYLES, traced=True)
-    limits = _room([pairs for _, pairs in runs.values()], 0.05)
+    lams, hints = _strengths(0.1, 100, 2), Choice("hint", "Hint", moves)
+    sizes = Slider("N", "Labelled digits N", [50, 100], 100)
+    unlabelled, new, pool = np.array_split(default_rng(0).permutation(len(X))[:3000], 3)
+    V, V_moved, X_new = X[unlabelled], {}, {}
+    for hint, (move, ways) in moves.items():
+        parts = zip(np.array_split(V, len(ways)), ways, strict=True)
+        V_moved[hint] = np.vstack([move(part, *way) for part, way in parts])
+        X_new[hint] = np.vstack([X[new], move(X[new[:150]], *ways[0])])
+
+    def learn(rng: Generator, N: int, hint: str) -> tuple[Array, dict[str, Array]]:
+        past = rng.permutation(pool)[:N]
+        scores = _run(experiment, X[past], y[past], V, V_moved[hint], X_new[hint], lams.stops, d=2)
+        pairs = next(iter(scores.values()))[:, np.c_[:150, -150:0], y[new[:150], None]]
+        guesses = {name: by_lam[:, :-150].argmax(axis=2) for name, by_lam in scores.items()}
+        return pairs, {name: np.mean(g != y[new], axis=1) for name, g in guesses.items()}
+
+    runs = Trials(learn, sizes, hints, trials=5)
+    misread = look.Curves(lams, runs.results, by=[hints, sizes], styles=PENALTY_STYLES, traced=True)
 
     def draw(plane: Axes, curve: Axes, lam: float, hint: str, N: int) -> str:
-        look.points(plane, runs[hint, N][1][strengths.index(lam)], ms=5)
-        rows = zip(errors, misread.draw(curve, lam, hint, N), strict=True)
+        plane.axline((0, 0), slope=1, color=look.GREY, ls="--", lw=1.5)
+        look.points(plane, runs.first(N, hint)[0][lams.index(lam)], ms=5)
+        rows = zip(runs.results, misread.draw(curve, lam, hint, N), strict=True)
         return (
             f"With {N} labelled digits and the hint “{hint}” at λ = {plain(lam)}, the share of new "
             f"digits misread is: {'; '.join(f'{name} {error:.1%}' for name, error in rows)}."
         )
 
-    return Figure(
-        "Virtual examples on digits",
-        [strengths, hints, sizes],
-        [
-            Panel(
-                "Score of the true class", "g(x), a new digit", "g(x′), the same, moved",
-                limits, limits, legend=[look.key("hint obeyed", look.GREY, line="--")],
-                backdrop=lambda ax: ax.axline((0, 0), slope=1, color=look.GREY, ls="--", lw=1.5),
-            ),
-            misread.panel("Mean of 5 training sets", "share misread", yformat="{x:.0%}"),
-        ],
-        draw,
-        presets={
-            f"{hint}, λ = {lam}": {"lam": lam, "hint": hint}
-            for hint in hints.stops
-            for lam in (1, 100)
-        },
-    )  # fmt: skip
+    span = look.around([runs.first(N, hint) for N in sizes.stops for hint in moves])
+    labels = "Score of the true class", "g(x), a new digit", "g(x′), the same, moved"
+    plane = Panel(*labels, span, span, legend=[look.key("hint obeyed", look.GREY, line="--")])
+    panels = [plane, misread.panel("Mean of 5 training sets", "share misread", yformat="{x:.0%}")]
+    presets = {f"{h}, λ = {lam}": {"lam": lam, "hint": h} for h in moves for lam in (1, 100)}
+    return Figure("Virtual examples on digits", [lams, hints, sizes], panels, draw, presets)
 
 
-def your_odd_fit(fit_odd: Callable[[Array, Array, Array, Array, float], Any]) -> Figure:
+def your_odd_fit(fit_odd: Function) -> Figure:
     """`fit_odd(Z, y, V, V_mirror, lam)` on 15 noisy values of sin(πx), all of them at x > 0."""
-    rng = np.random.default_rng(0)
+    rng = default_rng(0)
     x = (np.arange(15) + rng.uniform(size=15)) / 15
-    y = np.sin(np.pi * x) + NOISE / 2 * rng.normal(size=15)
-    f = np.sin(np.pi * LINE)
-    Z, V, V_mirror = (legvander(at, 5) for at in (x, _VIRTUAL, -_VIRTUAL))
+    y, truth = np.sin(np.pi * x) + 0.1 * rng.normal(size=15), np.sin(np.pi * LINE)
+    Z, V, V_mirror = (legvander(at, 5) for at in (x, VIRTUAL, -VIRTUAL))
 
     def draw(plane: Axes, lam: float) -> str:
         g = legval(LINE, call(fit_odd, Z, y, V, V_mirror, lam, shape=(6,)))
         plane.plot(LINE, g, color=look.BLUE, lw=2.5)
-        right, left = (np.mean((g - f)[side * LINE > 0] ** 2) for side in (1, -1))
+        right, left = (np.mean((g - truth)[side * LINE > 0] ** 2) for side in (1, -1))
         return (
             f"At λ = {plain(lam)}, E_out is {right:.3f} on the right, where the data are, and "
             f"{left:.3f} on the left, where there are none."
         )
 
-    panel = _plane("Data on one side only", f, [_FIT_KEY], lambda ax: _draw_data(ax, x, y, f))
+    plane = _plane(
+        "Data on one side only", truth, FIT_KEY, backdrop=lambda ax: _draw_data(ax, x, y, truth)
+    )
     title = "Your fit with a hint of odd symmetry"
-    return Figure(title, [_strengths(1e-7, 1, 3)], [panel], draw, presets={"λ = 1": {"lam": 1}})
+    return Figure(title, [_strengths(1e-7, 1, 3)], [plane], draw, {"λ = 1": {"lam": 1}})
+
+
+def auc(score: Array, y: Array) -> float:
+    """Return the chance that a good customer outscores a bad one. A tie counts as half."""
+    good, bad = np.sort(score[y > 0]), np.sort(score[y <= 0])
+    beaten = bad.searchsorted(good, "left") + bad.searchsorted(good, "right")
+    return float(beaten.mean() / (2 * len(bad)))
+
+
+def _run(experiment: Function, *arguments: Any, d: int = 1) -> dict[str, Array]:
+    """Return each named result, of d axes, by λ. A rival that ignores λ may give just one."""
+    found = call(experiment, *arguments, shape=None)
+    named = found if isinstance(found, Mapping) else {"hint": found}
+    return {name: np.array(np.asarray_chkfinite(v), ndmin=d + 1) for name, v in named.items()}
+
+
+def _fit_errors(
+    experiment: Function, target: Function, lams: Slider, sizes: Slider, *tilts: Slider
+) -> dict[str, Array]:
+    """Return E_out by [data set, tilt if any, size, λ]."""
+    # The 200 data sets are fixed, because students copy homework 7's readings from the figure.
+    rng, truth = default_rng(1), target(LINE)
+    points = [(rng.uniform(-1, 1, 200), rng.normal(0, 0.2, 200)) for _ in range(max(sizes.stops))]
+    data_sets, features = np.transpose(points), cache(lambda count: legvander(LINE, count - 1).T)
+
+    def errors(rng: Generator, N: int, n: int, tilt: float = 0) -> dict[str, Array]:
+        x, noise = data_sets[n, :, :N]
+        fits = _run(experiment, x, target(x) + noise + tilt * x, lams.stops)
+        curves = {name: w @ features(w.shape[1]) for name, w in fits.items()}
+        return {name: np.mean((g - truth - tilt * LINE) ** 2, axis=1) for name, g in curves.items()}
+
+    runs = Trials(errors, sizes, Choice("n", "Data set", range(200)), *tilts, trials=1)
+    return {name: E[0] for name, E in runs.results.items()}
 
 
 def _strengths(
     low: float, high: float, steps: int, label: str = "Strength of the hint λ"
 ) -> Slider:
-    return Slider("lam", label, [0.0, *Slider.log_stops(low, high, steps)], 0, plain)
+    return Slider("lam", label, [0.0, *Slider.log_stops(low, high, steps)], show=plain)
 
 
-def _sizes(stops: list[int], most: int, start: int, label: str = "Training examples N") -> Slider:
-    return Slider("N", label, [N for N in stops if most >= N], start)
+def _plane(title: str, heights: Array, *keys: Any, **options: Any) -> Panel:
+    legend = [look.key("data", marker="o", ms=6), look.key("target f", look.GREY, line="--"), *keys]
+    limits = (-1.04, 1.04), look.around(heights, margin=0.35)
+    return Panel(title, "input x", "output y", *limits, xticks=[-1, 0, 1], legend=legend, **options)
 
 
-def _fits(
-    experiment: Experiment, x: Array, y: Array, sizes: Slider, lams: Sequence[float]
-) -> dict[int, experiments.Results]:
-    return {N: experiments.results(experiment, x[:N], y[:N], lams, each=None) for N in sizes.stops}
-
-
-def _sample(x: ArrayLike, y: ArrayLike, target: Target) -> tuple[Array, Array, Array]:
-    """The data, and the target along the line."""
-    x = unit_interval(x)
-    if len(x) < 15 or len(set(x[:12])) < 9:
-        raise ValueError("Give at least 15 values of x, with 9 different ones in the first 12.")
-    y = as_targets(y, len(x)).copy()
-    if np.mean((y - call(target, x, shape=x.shape)) ** 2) > (2 * NOISE) ** 2:
-        raise ValueError(
-            f"E_out is measured against the target, so y must be target(x) plus noise of about "
-            f"{NOISE}. Pass your own curve as `target`, scaled so that the noise has that size."
-        )
-    return x, y, call(target, LINE, shape=LINE.shape)
-
-
-def _digits(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """Up to 3,000, in random order, with pixels from −1 (paper) to +1 (ink)."""
-    X = digit_rows(X, 1500)
-    rows = np.random.default_rng(0).permutation(len(X))[:3000]
-    X, (labels, y) = X[rows], np.unique(as_labels(y, len(X))[rows], return_inverse=True)
-    if [str(label).removesuffix(".0") for label in labels] != list("0123456789"):
-        raise ValueError("Give labels from 0 to 9, with some of each digit.")
-    X -= (X.min() + X.max()) / 2
-    X /= X.min() if X.mean() > 0 else X.max()  # most of an image is paper
-    return X, y
-
-
-def _room(values: ArrayLike, margin: float) -> tuple[float, float]:
-    room = margin * np.ptp(values) or 1
-    return np.min(values) - room, np.max(values) + room
-
-
-def _plane(
-    title: str, heights: ArrayLike, keys: list[Any], backdrop: Callable[[Axes], None] | None = None
-) -> Panel:
-    keys = [look.key("data", marker="o", ms=6), look.key("target f", look.GREY, line="--"), *keys]
-    return Panel(
-        title, "input x", "output y", (-1.04, 1.04), _room(heights, 0.35), xticks=[-1, 0, 1],
-        legend=keys, backdrop=backdrop,
-    )  # fmt: skip
-
-
-def _draw_data(ax: Axes, x: Array, y: Array, f: Array) -> None:
-    ax.plot(LINE, f, color=look.GREY, ls="--", lw=1.5, zorder=1)
-    look.points(ax, np.column_stack([x, y]), look.INK)
+def _draw_data(ax: Axes, x: Array, y: Array, truth: Array) -> None:
+    ax.plot(LINE, truth, color=look.GREY, ls="--", lw=1.5, zorder=1)
+    look.points(ax, np.c_[x, y], look.INK)
