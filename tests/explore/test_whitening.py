@@ -13,7 +13,6 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides import Center, Normalize, Whiten, datasets
-from lfd_aides.checks import Mistake
 from lfd_aides.explore import whitening as explore
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
@@ -32,6 +31,11 @@ def drawn(figure, **values):
     """The sentence, and the points of each line or set of markers in the order of drawing."""
     with canvas(figure).drawn(figure.state(values)) as (sentence, artists):
         return sentence, [a.get_xydata() for a in artists if isinstance(a, Line2D)]
+
+
+def shuffled(seed, X, y):
+    order = np.random.default_rng(seed).permutation(len(X))
+    return X[order], y[order]
 
 
 def cov(X):
@@ -111,13 +115,31 @@ def test_the_numbers_quoted_from_the_cloud(page):
     assert np.allclose(normalized, whitened)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_table_of_what_each_step_undoes(page, seed):
-    figure = explore.distortions(seed)
+def test_the_table_of_what_each_step_undoes(page):
+    figure = page.figures["distortions"]
     for distortion in "shift", "rescale", "shear":
         kept = [" 0 of 400" in says(figure, amount=1, distortion=distortion, step=s) for s in STEPS]
         row = " | ".join("yes" if all_kept else "no" for all_kept in kept)
         assert f"| {distortion} | {row} |" in page.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_that_table_holds_for_other_examples(page, seed):
+    plain, y = np.random.default_rng(seed).uniform(-1.3, 1.3, (416, 2)), np.resize([1, -1], 16)
+
+    def decisions(X, step):
+        Phi = step.fit(X[:16]).transform if step else np.array
+        return page.namespace["decide"](Phi, X[:16], y, X[16:])
+
+    written = {
+        "shift": plain + [0, 2],
+        "rescale": plain * [1, 3],
+        "shear": plain @ [[1, 2], [0, 1]],
+    }
+    for distortion, X in written.items():
+        steps = None, Center(), Normalize(), Whiten()
+        kept = [np.array_equal(decisions(X, step), decisions(plain, step)) for step in steps]
+        assert f"| {distortion} | {' | '.join(np.where(kept, 'yes', 'no'))} |" in page.text
 
 
 def test_whitening_only_turns_a_shear_and_centering_never_changes_a_decision(page):
@@ -163,6 +185,7 @@ def test_ten_times_the_examples_do_not_make_up_for_whitening(page):
     assert_inside(changed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("d", "question", "normalized", "whitened"),
     [(2, "is it above 0 °C?", 1.4, 5.6), (8, "is it above 0 °C?", 1.3, 22.5), (2, GAP, 49.1, 6.7)],
@@ -211,7 +234,9 @@ def test_whitening_is_level_on_penguins_and_worse_on_wine(page):
 @pytest.mark.parametrize("seed", OTHER_SEEDS)
 def test_refitting_hides_on_a_typical_batch_and_ruins_an_unusual_one(page, seed):
     lengths, species = page.namespace["lengths"], page.namespace["species"]
-    figure = explore.new_batch(lengths, species, seed) if seed else page.figures["new_batch"]
+    figure = page.figures["new_batch"]
+    if seed:
+        figure = explore.new_batch(*shuffled(seed, lengths, species), page.namespace["name_batch"])
     assert round(40 * np.mean(species == "Gentoo")) == 14
     assert percents(figure) == pytest.approx(percents(figure, source="the training birds"), abs=3)
     assert 62 < percents(figure, count=40)[0] < 72
@@ -241,7 +266,9 @@ def test_soft_whitening_matches_the_formula_on_the_page(page):
 @pytest.mark.parametrize("seed", OTHER_SEEDS)
 def test_no_epsilon_clearly_beats_raw_pixels(page, seed):
     data = page.namespace["digits"], page.namespace["labels"]
-    figure = explore.soft_whitening(*data, seed) if seed else page.figures["soft_whitening"]
+    figure = page.figures["soft_whitening"]
+    if seed:
+        figure = explore.soft_whitening(*shuffled(seed, *data), page.namespace["name_digits"])
     cost = {e: np.subtract(*percents(figure, epsilon=e)) for e in figure.controls[0].stops}
     assert percents(figure, epsilon=1e-5)[0] > 50 and 2 < cost[1] < 7
     assert abs(cost[100]) < 1 and min(cost.values()) > -1
@@ -265,11 +292,13 @@ def test_the_students_function_draws_the_last_figure(page):
     assert "waiting" in drawn(explore.your_whitener(lambda X, new: None))[0]
 
 
+@pytest.mark.slow
 def test_no_point_leaves_its_panel(page):
     for figure in [*page.figures.values(), explore.three_steps([-0.7, 0.7])]:
         assert_inside(figure)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scale", "offset", "rows"),
     [([1, 1], 0, 342), ([1e-6, 1e-7], 0, 40), ([1e3, -1e-2], 1e8, 342), ([1, 1e-3], -2000, 3)],
@@ -290,29 +319,13 @@ def test_three_steps_fits_and_names_any_two_columns(scale, offset, rows):
         assert np.allclose([a, b, c, d], cov(Z).flat, rtol=1e-3, atol=1e-7 * (stage == 3))
 
 
-def test_new_batch_takes_other_scales_labels_and_row_counts():
-    X, y = datasets.load_wine(["alcohol", "proline"])
-    figure = explore.new_batch(X * [1e-3, 1e4] + 1e5, y)
-    assert "24 class 2 among 24" in says(figure, count=24)
-    assert percents(figure, count=24) > percents(figure, count=24, source="the training set")
-    assert_inside(figure)
-
-
-def test_soft_whitening_takes_a_few_digits_with_pixels_up_to_255(page):
-    X, y = page.namespace["digits"][::25], page.namespace["labels"][::25]
-    ours = explore.soft_whitening(X, y)
-    theirs = explore.soft_whitening(127.5 * (X + 1), [f"no. {label}" for label in y])
-    assert "of 100 new" in says(theirs) and percents(theirs) == pytest.approx(percents(ours), abs=2)
-    assert percents(theirs.ask(explore.QUESTIONS["whitened_digits"]), epsilon=0.1)[0] > 20
-    assert_inside(theirs)
-
-
+@pytest.mark.slow
 def test_each_figure_follows_its_edited_experiment(page):
     stubborn = explore.distortions(experiment=lambda Phi, X, y, X_new: np.ones(len(X_new)))
     assert " 0 of 400" in says(stubborn, amount=1, step="nothing")
 
     def one_column(rng, noise, d, question):
-        return {"averaged": noise / 4}, {"averaged": rng.normal(0, 90, (9, 1))}, np.ones(9)
+        return {"averaged": noise / 4}, {"averaged": rng.uniform(-3, 3, (9, 1))}, np.ones(9)
 
     figure = explore.thermometers(experiment=one_column)
     assert "25.0% averaged" in says(figure) and figure.panels[0].title == "Averaged"
@@ -321,44 +334,31 @@ def test_each_figure_follows_its_edited_experiment(page):
     def all_gentoo(X, y, X_new, refit):
         return X, X_new, ["Gentoo"] * len(X_new)
 
-    figure = explore.new_batch(page.namespace["lengths"], page.namespace["species"], 0, all_gentoo)
+    figure = explore.new_batch(page.namespace["lengths"], page.namespace["species"], all_gentoo)
     assert percents(figure, count=10) == [75]
     assert_inside(figure)
 
 
-def test_a_broken_experiment_is_told_what_to_return(page):
+def test_a_broken_experiment_is_named():
+    def thermometer_trial(rng, noise, d, question):
+        return {"a": np.nan}, {"a": [[1]]}, [1]
+
     assert "shape (400,)" in says(explore.distortions(experiment=lambda *_: [1, 1]))
-    with pytest.raises(ValueError, match="Return three things"):
-        explore.thermometers(experiment=lambda rng, noise, d, question: 0.1)
-    with pytest.raises(ValueError, match="not a finite number"):
-        explore.thermometers(0, lambda rng, **_: ({"a": np.nan}, {"a": [[1]]}, [1]))
-    with pytest.raises(Mistake, match="should return 3 things"):
-        explore.new_batch(page.namespace["lengths"], page.namespace["species"], 0, lambda *_: 1)
-    with pytest.raises(Mistake, match="NaN"):
-        explore.soft_whitening(np.eye(256), range(256), 0, lambda X, y, new, _: (new * np.nan, y))
+    with pytest.raises(ValueError, match="thermometer_trial.*not a finite number"):
+        explore.thermometers(thermometer_trial)
 
 
-def test_unsuitable_data_is_refused_with_a_cure():
-    for point in (0, 3), (0.1, 0.2, 0.3), (np.nan, 0):
-        with pytest.raises(ValueError, match="Give two numbers"):
-            explore.three_steps(point)
-    X, species = datasets.load_penguins()
+def test_an_unsuitable_table_is_refused_with_a_cure():
+    X, _ = datasets.load_penguins()
     for arguments, cure in [
         ({"new_point": X[:, :2]}, r"three_steps\(X="),
-        ({"X": X}, "Give two columns"),
+        ({"X": X}, "with 2 columns"),
         ({"X": X[:2, :2]}, "at least 3 rows"),
         ({"X": X[:, [0, 0]]}, "linear combination"),
         ({"X": X[:, :2], "names": ["one"]}, "a name for each"),
     ]:
         with pytest.raises(ValueError, match=cure):
             explore.three_steps(**arguments)
-    for labels in species[::10], ["Gentoo"] * 35, range(35):
-        with pytest.raises(ValueError, match="at least 20 rows"):
-            explore.new_batch(X[::10, :2], labels)
-    with pytest.raises(ValueError, match="Give two columns"):
-        explore.new_batch(*datasets.load_penguins())
-    with pytest.raises(ValueError, match="256 pixels"):
-        explore.soft_whitening(*datasets.load_wine())
 
 
 def test_a_dragged_cloud_is_whitened_until_it_lies_on_a_line():

@@ -2,16 +2,8 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.whitening.dragging import small_cloud
-from lfd_aides.explore.whitening.drawing import (
-    distortions,
-    many_roots,
-    new_batch,
-    soft_whitening,
-    thermometers,
-    three_steps,
-    your_whitener,
-)
+from lfd_aides.explore.whitening.clouds import many_roots, small_cloud, three_steps, your_whitener
+from lfd_aides.explore.whitening.effects import distortions, new_batch, soft_whitening, thermometers
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
