@@ -1,11 +1,11 @@
 """Each number and claim in lesson 06, and that the effects hold on other samples."""
 
 import re
+from functools import partial
 from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.transforms import IdentityTransform
@@ -22,9 +22,8 @@ from sklearn.neighbors import (
 )
 
 from lfd_aides import PCA
-from lfd_aides.checks import Mistake
 from lfd_aides.explore import nonlinear as explore
-from lfd_aides.explore.nonlinear import experiments
+from lfd_aides.explore.nonlinear import manifolds
 from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.nonlinear import KernelPCA, Polar
 from tests.support import notebooks
@@ -36,6 +35,11 @@ pytestmark = with_lesson("06")
 @pytest.fixture(scope="module")
 def lesson():
     return notebooks.lesson("06")
+
+
+@pytest.fixture(scope="module")
+def page(lesson):
+    return SimpleNamespace(**lesson.namespace)
 
 
 class Recorder:
@@ -82,8 +86,9 @@ def seeds(count):
 
 
 @seeds(10)
-def test_a_bend_spoils_the_reconstruction_and_a_fold_spoils_the_feature(seed):
-    figure = explore.bent_wire(seed)
+def test_a_bend_spoils_the_reconstruction_and_a_fold_spoils_the_feature(page, seed, monkeypatch):
+    monkeypatch.setattr(manifolds, "wire", partial(manifolds.wire, seed=seed))
+    figure = explore.bent_wire(page.top_component)
     straight, halfway, spiral = (percents(figure, bend=bend)[1:] for bend in (0, 48, 100))
     assert straight[0] <= 0.1 and straight[1] < 5
     assert 8 < halfway[0] < 13 and halfway[1] < 8
@@ -92,7 +97,7 @@ def test_a_bend_spoils_the_reconstruction_and_a_fold_spoils_the_feature(seed):
 
 def test_the_wires_numbers_are_scikit_learns(lesson):
     _, missed, mixed = lesson.percents("bent_wire", bend=100)
-    X = experiments.bent_wires(0, [100])[1][100]
+    X = manifolds.wire(100)[0]
     pca = decomposition.PCA(1).fit(X)
     assert missed == round(100 * (1 - pca.explained_variance_ratio_[0]), 1)
     assert mixed == round(neighbor_error(pca.transform(X), np.arange(200) // 50))
@@ -107,6 +112,14 @@ def test_the_polar_figure_agrees_with_the_packages_pipeline(lesson):
         missed = 100 * np.mean((X - X_hat) ** 2) / X.var(axis=0).mean()
         assert lesson.percents("polar_pca", cut=cut, shift=shift)[0] == round(missed, 2)
     assert lesson.percents("polar_pca", cut=0)[0] > 10 and "misses over 10%" in lesson.text
+
+
+def test_the_homeworks_polar_figure_runs_the_same_experiment_as_the_page(lesson, page):
+    default = explore.polar_pca(page.X, page.theta)
+    for values in {}, {"cut": 70, "shift": 0.75}:
+        ours, pages = (drawn(f, **values) for f in (default, lesson.figures["polar_pca"]))
+        assert ours[0] == pages[0]
+        assert_allclose(np.vstack(ours[1]), np.vstack(pages[1]), atol=1e-9)
 
 
 @seeds(10)
@@ -129,7 +142,7 @@ def test_one_short_circuit_ruins_the_lessons_map(lesson):
     assert errors[-2:] == [4, 29] and "from 4% to 29%" in lesson.text
     assert "and 0 short circuits" in lesson.says("rolled_sheet", neighbors=11)
 
-    X, flat = experiments.rolled_points(0)
+    X, flat = manifolds.sheet(0)
     linked = kneighbors_graph(X, 12).toarray() > 0
     links = np.triu(linked | linked.T).sum()
     assert 1900 < links < 2200
@@ -139,10 +152,10 @@ def test_one_short_circuit_ruins_the_lessons_map(lesson):
 
 
 def test_rolling_the_sheet_stretches_nothing():
-    flat = experiments.rolled_points(0)[1]
+    flat = manifolds.sheet(0)[1]
     nudged = flat + [0.006, 0.008]
     assert_allclose(
-        np.linalg.norm(experiments.rolled(nudged) - experiments.rolled(flat), axis=1), 0.01, 1e-3
+        np.linalg.norm(manifolds.rolled(nudged) - manifolds.rolled(flat), axis=1), 0.01, 1e-3
     )
 
 
@@ -160,7 +173,7 @@ def test_wrong_maps_are_as_steady_as_sound_ones(lesson):
     assert f"{misfit[11]:.0f}% at $m = 11$, jumps to {misfit[12]:.0f}% at 12" in lesson.text
     assert min(misfit[m] for m in range(12, 23)) > 10
 
-    X, flat = experiments.rolled_points(0)
+    X, flat = manifolds.sheet(0)
     before, model = (Isomap(n_neighbors=m).fit(X) for m in (21, 22))
     Z, D = model.embedding_, model.dist_matrix_
     apart = 100 * np.sqrt(np.sum((cdist(Z, Z) - D) ** 2) / np.sum(D**2))
@@ -169,16 +182,15 @@ def test_wrong_maps_are_as_steady_as_sound_ones(lesson):
 
 
 @pytest.mark.slow
-def test_on_twenty_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not():
+def test_on_twenty_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not(page):
     cliffs, steadiest = [], []
     for seed in range(20):
-        X, flat = experiments.rolled_points(seed)
-        walks = [experiments.walks(X, m)[1] for m in range(6, 23)]
-        maps = [experiments.flatten(D) for D in walks]
-        error, change, misfit = np.transpose([
-            list(experiments.scores(Z, before, D, flat).values())
-            for Z, before, D in zip(maps[1:], maps, walks[1:], strict=False)
-        ])  # fmt: skip
+        X, flat = manifolds.sheet(seed)
+        walks = {m: page.walks(X, m)[1] for m in range(6, 23)}
+        maps = manifolds.isomaps(walks, flat)
+        error, change, misfit = np.transpose(
+            [list(page.scores(maps[m], maps[m - 1], walks[m], flat).values()) for m in range(7, 23)]
+        )
         assert error[misfit.argmin()] < 0.1 and error[change.argmax()] > 0.2
         assert error[-1] > 0.45
         cliffs.append(np.argmax(error > 0.2))
@@ -187,13 +199,14 @@ def test_on_twenty_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not(
     assert np.sum(np.array(steadiest) > 0.2) >= 5
 
 
-def test_a_true_loop_has_a_high_misfit_too():
+def test_a_true_loop_has_a_high_misfit_too(page):
     angle, height = np.random.default_rng(0).uniform(0, [2 * np.pi, 1], (300, 2)).T
     model = Isomap(n_neighbors=10).fit(np.column_stack([np.cos(angle), np.sin(angle), height]))
     Z = model.embedding_
-    assert experiments.off_by(cdist(Z, Z), model.dist_matrix_) > 0.1
+    assert page.off_by(cdist(Z, Z), model.dist_matrix_) > 0.1
 
 
+@pytest.mark.slow
 def test_mutual_links_move_the_cliff(lesson):
     figure, _ = lesson.answer_to("**Change the experiment.**")
     assert "0 short circuits. Distances on the map are off by 2%" in notebooks.says(
@@ -202,12 +215,13 @@ def test_mutual_links_move_the_cliff(lesson):
     assert ["pieces" in notebooks.says(figure, neighbors=m) for m in (6, 7)] == [True, False]
     firsts = []
     for seed in range(10):
-        X, flat = experiments.rolled_points(seed)
-        rank, false = cdist(X, X).argsort().argsort(), experiments.short_circuits(X, flat)
+        X, flat = manifolds.sheet(seed)
+        rank, false = cdist(X, X).argsort().argsort(), manifolds.short_circuits(X, flat)
         firsts.append([rule(rank, rank.T)[false].min() for rule in (np.minimum, np.maximum)])
     assert firsts[0] == [12, 23] and np.diff(firsts).min() >= 5
 
 
+@pytest.mark.slow
 def test_the_students_plot_jumps_at_nine(lesson):
     lesson.answer_to("**Plot it yourself.**")
     sizes, misfits = pyplot.gca().lines[0].get_data()
@@ -221,23 +235,31 @@ def test_the_shorter_false_link_is_the_worse(lesson):
     assert "is 1.0 cm long" in lesson.says("one_false_link", reach=6.4)
     sound = lesson.percents("rolled_sheet", neighbors=8)[0]
     assert lesson.percents("one_false_link", reach=2.4)[1] <= sound + 1
-    assert 18 <= lesson.percents("one_false_link", reach=6.4)[0] <= 23
+    shortened, worse = lesson.percents("one_false_link", reach=6.4)
+    assert 18 <= shortened <= 23 and worse > 3 * (sound + 1)
 
 
-@seeds(4)
-def test_the_link_that_skips_a_turn_is_the_worse_on_other_samples(seed):
-    figure = explore.one_false_link(seed)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_the_link_that_skips_a_turn_is_the_worse_on_other_samples(page, seed, monkeypatch):
+    monkeypatch.setattr(manifolds, "sheet", partial(manifolds.sheet, seed))
+    figure = explore.one_false_link(page.add_link)
     assert percents(figure, reach=6.4)[1] > 3 * percents(figure, reach=2.4)[1]
 
 
 def test_the_formula_for_one_more_link_equals_a_new_search(lesson):
-    X, flat = experiments.rolled_points(0)
-    a, b = experiments.near_middle(flat, 0), experiments.near_middle(flat, 6.4)
+    X, flat = manifolds.sheet(0)
+    a, b = manifolds.near_middle(flat, 0), manifolds.near_middle(flat, 6.4)
     graph = kneighbors_graph(X, 8, mode="distance").toarray()
     graph[a, b] = np.linalg.norm(X[a] - X[b])
     D = shortest_path(graph, directed=False)
-    Z = decomposition.KernelPCA(2, kernel="precomputed").fit_transform(-(D**2) / 2)
+    Z = lesson.namespace["coordinates"](D, 2)
     assert lesson.percents("one_false_link", reach=6.4)[1] == round(distortion(Z, flat))
+
+    walk = manifolds.end_to_end(D, flat)
+    assert list(walk[[0, -1]]) == [a, manifolds.near_middle(flat, manifolds.LENGTH)]
+    links = np.maximum(graph, graph.T)[walk[:-1], walk[1:]]
+    assert links.all() and links.sum() == pytest.approx(D[a, walk[-1]])
 
 
 def test_the_pages_kernel_pca_is_scikit_learns_and_when_wide_is_plain_pca(lesson):
@@ -249,18 +271,18 @@ def test_the_pages_kernel_pca_is_scikit_learns_and_when_wide_is_plain_pca(lesson
     assert_allclose(np.abs(1000 * kernel_pca(X, X_new, 2, 1000)), np.abs(plain), atol=1e-4)
 
 
-def test_each_step_from_distances_to_inner_products(lesson):
+def test_each_step_from_distances_to_inner_products(lesson, page):
     X = np.random.default_rng(0).normal(50, 3, (9, 4))
     P, K = X - X.mean(axis=0), -cdist(X, X, "sqeuclidean") / 2
     s = (P**2).sum(axis=1)
     assert_allclose(K, P @ P.T - s[:, None] / 2 - s / 2, atol=1e-10)
     assert_allclose([K.mean(axis=0), K.mean(axis=1)], [-s / 2 - s.mean() / 2] * 2)
     assert_allclose(K.mean(), -s.mean())
-    assert_allclose(experiments.center(K, K), P @ P.T)
+    assert_allclose(page.center(K, K), P @ P.T)
     small = lesson.namespace["K"]
-    assert_allclose(experiments.center(small, small), np.outer([-2, -1, 3], [-2, -1, 3]))
-    walked = -(experiments.walks(experiments.rolled_points(0)[0], 8)[1] ** 2) / 2
-    assert np.linalg.eigvalsh(experiments.center(walked, walked))[0] < -1
+    assert_allclose(page.center(small, small), np.outer([-2, -1, 3], [-2, -1, 3]))
+    walked = -(page.walks(manifolds.sheet(0)[0], 8)[1] ** 2) / 2
+    assert np.linalg.eigvalsh(page.center(walked, walked))[0] < -1
 
 
 def threshold_error(X, y, X_new, y_new, width):
@@ -280,7 +302,7 @@ def test_only_a_middling_width_splits_core_from_ring(lesson):
     assert np.mean(np.linalg.norm(new - np.median(new, axis=0), axis=1) < 0.05) > 0.95
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeds(10)
 def test_the_valley_of_widths_holds_on_other_samples(seed):
     rng = np.random.default_rng(seed)
     y, angle = np.tile([1, -1], 150), rng.uniform(0, 2 * np.pi, 300)
@@ -303,6 +325,7 @@ def test_isomap_beats_pca_on_digits_until_every_link_makes_it_pca(lesson):
     assert_allclose(pdist(Isomap(n_neighbors=299).fit_transform(X)), pdist(flat), atol=1e-8)
 
 
+@pytest.mark.slow
 def test_the_ranking_on_new_digits(lesson):
     pca, kernel, isomap, pixels = map(float, re.findall(r"(\d+)%", lesson.printed))
     assert isomap < pca - 5 and abs(kernel - pca) < 3 and pixels < isomap / 3
@@ -354,13 +377,21 @@ def test_no_map_flips_between_stops(lesson, name, panel):
         assert np.all((before * after).sum(axis=0) > 0)
 
 
-def test_no_map_depends_on_the_signs_that_a_solver_picks(lesson, monkeypatch):
-    rng, flatten = np.random.default_rng(0), experiments.flatten
-    monkeypatch.setattr(experiments, "flatten", lambda D: flatten(D) * rng.choice([-1, 1], 2))
-    for name in "rolled_sheet", "one_false_link":
-        ours, other = lesson.figures[name], getattr(explore, name)()
+def test_no_map_depends_on_the_signs_that_a_solver_picks(lesson, page):
+    def flipped_component(X):
+        z, X_hat = page.top_component(X)
+        return -z, X_hat
+
+    for name, flipped in [
+        ("bent_wire", flipped_component),
+        ("your_isomap", lambda D, k: -page.coordinates(D, k)),
+    ]:
+        ours, other = lesson.figures[name], getattr(explore, name)(flipped)
         for values in ours.presets.values():
-            assert_allclose(drawn(other, **values)[1][1], drawn(ours, **values)[1][1], atol=1e-9)
+            assert_allclose(drawn(other, **values)[1][1], drawn(ours, **values)[1][1])
+    Z = manifolds.sheet()[1]
+    for steadied in manifolds.steady({1: Z * [-1, 1], 2: -Z, 3: Z * [1, -1]}, Z).values():
+        assert_allclose(steadied, Z)
 
 
 def assert_all_inside(figure):
@@ -372,90 +403,32 @@ def assert_all_inside(figure):
             assert np.all((low <= points) & (points <= high)), (stop, panel.title)
 
 
+@pytest.mark.slow
 def test_every_point_stays_inside_its_panel(lesson):
     for figure in lesson.figures.values():
         assert_all_inside(figure)
 
 
-@pytest.mark.parametrize(("scale", "offset", "N"), [(1e-4, 0, 150), (1e3, 5e4, 40), (10, -3, 7)])
-def test_the_figures_in_the_plane_take_other_data(lesson, scale, offset, N):
-    X, y, X_new, y_new = (lesson.namespace[n][:N] for n in ("X_train", "y_train", "X_new", "y_new"))
-    frame = pd.DataFrame(X * scale + offset, columns=["east", "north"])
-    kernel = explore.kernel_width(frame, 1 * (y == "core"), X_new * scale + offset, y_new == "core")
-    polar = explore.polar_pca(frame, np.arange(N))
-    for figure in kernel, polar:
-        assert_all_inside(figure)
-        assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("east", "north")
-        assert "cm" not in figure.render().sentence
-    assert [key.get_label() for key in kernel.panels[0].legend] == ["1", "0"]
-    plain = explore.kernel_width(X, y, X_new, y_new, names=["a", "b"])
-    assert percents(kernel, width=0.4 * scale) == percents(plain, width=0.4)
-    assert plain.panels[0].xlabel == "a"
-
-
-def test_the_digits_may_have_any_range_of_pixels_any_labels_and_copies(lesson):
-    X, y = lesson.namespace["pixels"][:60], lesson.namespace["digit"][:60]
-    figure = explore.digit_map((X + 1) * 127.5, np.array(list("abcde"))[y])
-    assert_all_inside(figure)
-    assert [key.get_label() for key in figure.panels[0].legend] == list("abcde")
-    ours, plain = (np.asarray(f.render().image, float) for f in (figure, explore.digit_map(X, y)))
-    assert np.abs(ours - plain)[:300, 300:600].mean() < 0.1, "the same ink in the middle panel"
-    rows = [0] * 6 + list(range(30))
-    assert_all_inside(explore.digit_map(X[rows], y[rows]))
-
-
-def test_data_that_cannot_serve_is_told_what_is_needed():
-    X, y = np.random.default_rng(0).normal(size=(30, 256)), np.arange(30)
-    flat = X[:, :2]
-    for needed, figure, *data in [
-        ("two columns", explore.polar_pca, X, y),
-        ("3 different rows", explore.polar_pca, 0 * flat, y),
-        ("two classes", explore.kernel_width, flat, y % 3, flat, y % 3),
-        ("its columns and labels", explore.kernel_width, flat, y % 2, flat, y % 3),
-        ("its columns and labels", explore.kernel_width, flat, y % 2, X, y % 2),
-        ("256 pixels", explore.digit_map, flat, y % 2),
-        ("at most 10 different labels", explore.digit_map, X, y),
+@pytest.mark.slow
+def test_each_figure_shows_what_its_experiment_returns(lesson, page):
+    rings = page.X_train, page.y_train, page.X_new, page.y_new
+    digits = page.pixels[:300], page.digit[:300]
+    for name, *arguments in [
+        ("bent_wire", lambda X: (X[:, 1], X * [0, 1])),
+        ("polar_pca", page.X, page.theta, lambda X, cut: (X, X, X)),
+        ("rolled_sheet", lambda X, m: page.walks(X, m + 4)),
+        ("score_maps", lambda *_: {"mine": 0.25}),
+        ("one_false_link", lambda D, *_: D / 2),
+        ("kernel_width", *rings, lambda X, X_new, k, r: X_new**2 @ [[1, 0], [1, 1]]),
+        ("digit_map", *digits, lambda X, m: page.walks(X[:, :64], m)),
     ]:
-        with pytest.raises(ValueError, match=needed):
-            figure(*data)
-
-
-def experiment_takers(lesson):
-    names = lesson.namespace
-    rings = [names[name][:40] for name in ("X_train", "y_train", "X_new", "y_new")]
-    return {
-        explore.bent_wire: [],
-        explore.polar_pca: [names["X"], names["theta"]],
-        explore.rolled_sheet: [],
-        explore.score_maps: [],
-        explore.one_false_link: [],
-        explore.kernel_width: rings,
-        explore.digit_map: [names["pixels"][:40], names["digit"][:40]],
-    }
-
-
-def test_a_broken_experiment_is_told_what_to_return(lesson):
-    for figure, data in experiment_takers(lesson).items():
-        with pytest.raises((Mistake, ValueError), match="shape|should return|Return one number"):
-            figure(*data, experiment=lambda *_: np.zeros(7))
-    with pytest.raises(Mistake, match="NaN"):
-        explore.bent_wire(experiment=lambda X: (X[:, 0], X * np.nan))
-    with pytest.raises(ValueError, match="NaN"):
-        explore.rolled_sheet(experiment=lambda X, m: (cdist(X, X) > 0, cdist(X, X) * np.nan))
+        edited = getattr(explore, name)(*arguments)
+        assert percents(edited) != lesson.percents(name), name
+        assert_all_inside(edited)
 
 
 @pytest.mark.slow
-def test_each_figure_shows_what_its_experiment_returns(lesson):
-    edits = {
-        explore.bent_wire: lambda X: (X[:, 1], X * [0, 1]),
-        explore.polar_pca: lambda X, cut: (X, X, X),
-        explore.rolled_sheet: lambda X, m: experiments.walks(X, m + 4),
-        explore.score_maps: lambda *_: {"mine": 0.25},
-        explore.one_false_link: lambda D, *_: D / 2,
-        explore.kernel_width: lambda X, X_new, k, r: X_new**2 @ [[1, 0], [1, 1]],
-        explore.digit_map: lambda X, m: experiments.walks(X[:, :64], m),
-    }
-    for figure, data in experiment_takers(lesson).items():
-        edited = figure(*data, experiment=edits[figure])
-        assert percents(edited) != percents(figure(*data)), figure.__name__
-        assert_all_inside(edited)
+def test_another_sample_of_the_sheet_breaks_at_another_m(lesson, page):
+    figures = lesson.figures["rolled_sheet"], explore.rolled_sheet(experiment=page.walks, seed=1)
+    ruined = [[percents(f, neighbors=m)[0] > 20 for m in range(8, 23)] for f in figures]
+    assert ruined[0].index(True) != ruined[1].index(True)

@@ -1,428 +1,316 @@
-"""The figures of lesson 06. Each `experiment` defaults to the function on the lesson's page."""
+"""The figures of lesson 06. Each runs an `experiment` from the lesson's page."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import kneighbors_graph
 
 from lfd_aides._text import counted
-from lfd_aides._validation import Array, as_matrix, as_targets
+from lfd_aides._validation import Array
 from lfd_aides.checks import call
-from lfd_aides.explore._inputs import column_names, digit_rows, labelled, two_classes
-from lfd_aides.explore.nonlinear import experiments
-from lfd_aides.explore.nonlinear.experiments import Experiment, distortion, missed, steady
+from lfd_aides.explore._table import Table
+from lfd_aides.explore.nonlinear import manifolds
+from lfd_aides.explore.nonlinear.manifolds import distortion, isomaps, missed, neighbor_error
 from lfd_aides.figures import Figure, Panel, Slider, look
 from lfd_aides.pca import PCA
 
-_QUARTER_KEYS = look.class_keys(["1st", "2nd", "3rd", "4th quarter"])
-_REBUILT_KEY = look.key("rebuilt from z₁", marker=".")
+Experiment = Callable[..., Any]
+
+_QUARTERS = look.class_keys(["1st", "2nd", "3rd", "4th quarter"])
+_REBUILT = look.key("rebuilt from z₁", marker=".")
 _VIEW = np.array([[1, 0], [0, 1], [0.26, 0.1]])  # nearly along the axis, so the layers stay apart
 
 
-def bent_wire(seed: int = 0, experiment: Experiment = experiments.top_component) -> Figure:
-    """200 noisy points on a wire that bends. `experiment(X)` returns z₁ and the rebuilt X."""
-    position, wires = experiments.bent_wires(seed, range(0, 101, 4))
-    quarter = experiments.quarters(position)
-    found = {bend: call(experiment, X, shape=[(len(X),), X.shape]) for bend, X in wires.items()}
-    scores = steady({bend: z for bend, (z, _) in found.items()}, position)
+def bent_wire(experiment: Experiment) -> Figure:
+    """One component of a wire that bends. `experiment(X)` returns z₁ and the rebuilt X."""
 
     def draw(plane: Axes, order: Axes, bend: int) -> str:
-        X, z, X_hat = wires[bend], scores[bend], found[bend][1]
+        X, position = manifolds.wire(bend)
+        z, X_hat = call(experiment, X, shape=[(len(X),), X.shape])
+        z = z if z @ position > 0 else -z  # an eigenvector's sign is up to the solver
         look.segments(plane, X[::4], X_hat[::4], color=look.FAINT)
-        _draw_quarters(plane, X, quarter, X_hat)
-        _draw_quarters(order, np.column_stack([position, z]), quarter)
-        mixed = experiments.neighbor_error(z[:, None], quarter)
+        _draw_quarters(plane, X, position, X_hat)
+        _draw_quarters(order, np.c_[position, z], position)
         return (
             f"Bent {bend}% of the way, the rebuilt points miss {missed(X, X_hat):.1%} of the "
-            f"variance. Going by z₁ alone, {mixed:.0%} of the points have a nearest neighbor from "
-            "another quarter of the wire."
+            f"variance. Going by z₁ alone, {neighbor_error(z[:, None], _quarter(position)):.0%} of "
+            "the points have a nearest neighbor from another quarter of the wire."
         )
 
-    limits = _around([*wires.values(), *(X_hat for _, X_hat in found.values())], 1.6)
-    keys = [_REBUILT_KEY, look.key("what is missed", look.FAINT, line="-")]
-    return Figure(
-        "A wire bends into a spiral",
-        [Slider("bend", "Bend the wire", wires, 0, "{}%")],
-        [
-            Panel("The wire", "x₁ (cm)", "x₂ (cm)", *limits, equal=True, legend=keys),
-            Panel("The feature", "position along the wire (cm)", "z₁", legend=_QUARTER_KEYS),
-        ],
-        draw,
-        presets={"Halfway": {"bend": 48}, "A spiral": {"bend": 100}},
-    )
+    bend = Slider("bend", "Bend the wire", range(0, 101, 4), 0, "{}%")
+    keys = [_REBUILT, look.key("what is missed", look.FAINT, line="-")]
+    plane = Panel("The wire", "x₁ (cm)", "x₂ (cm)", equal=True, legend=keys)
+    order = Panel("The feature", "position along the wire (cm)", "z₁", legend=_QUARTERS)
+    presets = {"Halfway": {"bend": 48}, "A spiral": {"bend": 100}}
+    return Figure("A wire bends into a spiral", [bend], [plane, order], draw, presets)
 
 
-def polar_pca(
-    X: ArrayLike,
-    position: ArrayLike,
-    experiment: Experiment = experiments.polar_component,
-    names: Sequence[str] | None = None,
-) -> Figure:
-    """One component in polar coordinates, mapped back. `position` only colors the points.
+def _polar_component(X: Array, cut: float) -> tuple[Array, Array, Array]:
+    P = np.c_[(np.arctan2(X[:, 1], X[:, 0]) - cut) % (2 * np.pi), np.hypot(*X.T)]
+    v = np.linalg.eigh(np.cov(P.T))[1][:, -1]
+    P_hat = P.mean(axis=0) + np.outer((P - P.mean(axis=0)) @ v, v)
+    return P, P_hat, P_hat[:, [1]] * np.c_[np.cos(P_hat[:, 0] + cut), np.sin(P_hat[:, 0] + cut)]
 
-    `experiment(X, cut)` gets X measured from the pole. It returns P, and P and X as rebuilt.
-    """
-    X, (across, up) = _in_plane(X, names)
-    quarter = experiments.quarters(as_targets(position, len(X)))
-    plain_missed = missed(X, experiments.top_component(X)[1])
+
+def polar_pca(X: Array, position: Array, experiment: Experiment = _polar_component) -> Figure:
+    """One component in polar coordinates. `experiment(X, cut)` returns P, and P and X rebuilt."""
+    X, position, found = np.array(X), np.array(position), {}
     cuts = Slider("cut", "Direction of the cut", range(0, 360, 10), 180, "{}°")
-    shifts = Slider("shift", "Move the pole left", np.linspace(0, _decade(X), 5))
-    found = {}
+    shifts = Slider("shift", "Move the pole left", np.linspace(0, 1, 5))
     for cut, shift in product(cuts.stops, shifts.stops):
         P, P_hat, X_hat = call(experiment, X + [shift, 0], np.radians(cut), shape=[X.shape] * 3)
         found[cut, shift] = P, P_hat, X_hat - [shift, 0]
-    every_P, every_P_hat, every_X_hat = zip(*found.values(), strict=True)
-    limits = _around([X, *every_X_hat, np.outer(shifts.stops, [-1, 0])], 1.3)
+    plain = 1 - PCA(1).fit_transform(X).var() / X.var(axis=0).sum()
 
     def draw(plane: Axes, band: Axes, cut: int, shift: float) -> str:
-        (P, P_hat, X_hat), pole = found[cut, shift], np.array([-shift, 0])
-        ray = 2 * np.ptp(limits[0]) * np.array([np.cos(np.radians(cut)), np.sin(np.radians(cut))])
+        (P, P_hat, X_hat), pole, angle = found[cut, shift], np.array([-shift, 0]), np.radians(cut)
+        ray = 3 * np.ptp(X) * np.array([np.cos(angle), np.sin(angle)])
         look.segments(plane, pole, pole + ray, ls="--", lw=2)
         look.points(plane, pole, look.GREY, "P", ms=10)
-        _draw_quarters(plane, X, quarter, X_hat)
-        _draw_quarters(band, P, quarter, P_hat)
+        _draw_quarters(plane, X, position, X_hat)
+        _draw_quarters(band, P, position, P_hat)
         place = f"{shift:g} to the left of the origin" if shift else "at the origin"
         return (
             f"With the cut at {cut}° and the pole {place}, the rebuilt points miss "
-            f"{missed(X, X_hat):.2%} of the variance. Plain PCA misses {plain_missed:.1%}."
+            f"{missed(X, X_hat):.2%} of the variance. Plain PCA misses {plain:.1%}."
         )
 
-    keys = [_REBUILT_KEY, look.key("cut", look.GREY, line="--"), look.key("pole", look.GREY, "P")]
-    return Figure(
-        "PCA in polar coordinates",
-        [cuts, shifts],
-        [
-            Panel("In the plane", across, up, *limits, equal=True, legend=keys),
-            Panel(
-                "What PCA sees", "first column of P", "second column of P",
-                *_around(every_P + every_P_hat), legend=_QUARTER_KEYS,
-            ),
-        ],
-        draw,
-        presets={"Opposite cut": {"cut": 0}, "Another pole": {"shift": shifts.stops[-1]}},
-    )  # fmt: skip
+    Ps, P_hats, X_hats = zip(*found.values(), strict=True)
+    keys = [_REBUILT, look.key("cut", look.GREY, line="--"), look.key("pole", look.GREY, "P")]
+    plane = Panel("In the plane", "x₁", "x₂", *_limits(X, *X_hats), equal=True, legend=keys)
+    columns = "first column of P", "second column of P"
+    band = Panel("What PCA sees", *columns, *_limits(*Ps, *P_hats), legend=_QUARTERS)
+    presets = {"Opposite cut": {"cut": 0}, "Another pole": {"shift": 1}}
+    return Figure("PCA in polar coordinates", [cuts, shifts], [plane, band], draw, presets)
 
 
-def rolled_sheet(seed: int = 0, experiment: Experiment = experiments.walks) -> Figure:
+def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
     """Isomap on 300 points of a rolled sheet. `experiment(X, m)` returns the links and walks."""
-    X, flat = experiments.rolled_points(seed)
-    graphs = {m: experiments.graph_of(experiment, X, m) for m in range(2, 23)}
-    maps = steady({m: experiments.flatten(g.D) for m, g in graphs.items() if g.pieces == 1}, flat)
-    links = {m: np.triu(g.linked, 1) for m, g in graphs.items()}
-    pieces = {m: g.pieces for m, g in graphs.items()}
-    routes = {m: experiments.end_to_end(X, flat, graphs[m].linked) for m in maps}
-    quarter, false = experiments.quarters(flat[:, 0]), experiments.short_circuits(X, flat)
-    seen, pca_distortion = X @ _VIEW, distortion(PCA(2).fit_transform(X), flat)
+    X, flat = manifolds.sheet(seed)
+    sizes = Slider("neighbors", "Neighbors m", range(2, 23), 8)
+    found = {m: call(experiment, X, m, shape=None) for m in sizes.stops}
+    maps = isomaps({m: D for m, (_, D) in found.items()}, flat)
+    false, on_pca = manifolds.short_circuits(X, flat), distortion(PCA(2).fit_transform(X), flat)
 
     def draw(roll: Axes, chart: Axes, neighbors: int) -> str:
+        linked, D = found[neighbors]
+        links = np.argwhere(np.triu(linked + linked.T, 1))
         if neighbors not in maps:
-            _draw_quarters(roll, seen, quarter)
-            look.segments(roll, *seen[np.argwhere(links[neighbors]).T], zorder=4)
-            look.label(chart, [0, 0], f"No map: the graph is in {pieces[neighbors]} pieces")
+            pieces, _ = connected_components(linked, connection="strong")
+            _draw_quarters(roll, X @ _VIEW, flat[:, 0])
+            look.segments(roll, *(X @ _VIEW)[links.T], zorder=4)
+            look.label(chart, [0, 0], f"No map: the graph is in {pieces} pieces")
             return (
-                f"With m = {neighbors}, the links (drawn on the left) leave the graph in "
-                f"{pieces[neighbors]} pieces. No walk joins two pieces, so nothing says how far "
-                "apart they are."
+                f"With m = {neighbors}, the links (drawn on the left) leave the graph in {pieces} "
+                "pieces. No walk joins two pieces, so nothing says how far apart they are."
             )
-        Z, jumps = maps[neighbors], np.argwhere(links[neighbors] & false)
-        for ax, places in (roll, seen), (chart, Z):
-            _draw_quarters(ax, places, quarter)
-            _draw_links(ax, places, jumps, routes[neighbors])
+        Z, jumps = maps[neighbors], links[false[*links.T]]
+        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, jumps)
         return (
-            f"With m = {neighbors}, the graph has {counted(links[neighbors].sum(), 'link')} and "
+            f"With m = {neighbors}, the graph has {counted(len(links), 'link')} and "
             f"{counted(len(jumps), 'short circuit')}. Distances on the map are off by "
-            f"{distortion(Z, flat):.0%}, against {pca_distortion:.0%} on PCA's map."
+            f"{distortion(Z, flat):.0%}, against {on_pca:.0%} on PCA's map."
         )
 
-    return Figure(
-        "Isomap on a rolled sheet",
-        [Slider("neighbors", "Neighbors m", graphs, 8)],
-        [_roll_panel("short circuit"), _map_panel([flat - flat.mean(axis=0), *maps.values()])],
-        draw,
-        presets={f"m = {m}": {"neighbors": m} for m in (2, 4, 11, 12, 22)},
-    )
+    panels = [_roll_panel("short circuit"), _map_panel(flat - flat.mean(axis=0), *maps.values())]
+    presets = {f"m = {m}": {"neighbors": m} for m in (2, 4, 11, 12, 22)}
+    return Figure("Isomap on a rolled sheet", [sizes], panels, draw, presets)
 
 
-def score_maps(seed: int = 0, experiment: Experiment = experiments.scores) -> Figure:
-    """The sheet's maps again. `experiment(Z, Z_before, D, strip)` returns a dict of shares."""
-    X, flat = experiments.rolled_points(seed)
-    walks = {m: experiments.walks(X, m)[1] for m in range(7, 23)}
-    maps = steady({m: experiments.flatten(D) for m, D in walks.items() if D.max() < np.inf}, flat)
-    quarter, sizes = experiments.quarters(flat[:, 0]), list(maps)[1:]
-    slider = Slider("neighbors", "Neighbors m", sizes)
+def score_maps(experiment: Experiment) -> Figure:
+    """The sheet's maps, scored. `experiment(Z, Z_before, D, strip)` returns a dict of shares."""
+    X, flat = manifolds.sheet()
+    walks: dict[float, Array] = {m: _walks(X, m) for m in range(7, 23)}
+    maps, sizes = isomaps(walks, flat), Slider("neighbors", "Neighbors m", range(8, 23))
 
     def scores(rng: object, neighbors: int) -> Any:
-        given = maps[neighbors], maps[neighbors - 1], walks[neighbors], flat
-        return call(experiment, *given, shape=None)
+        return experiment(maps[neighbors], maps[neighbors - 1], walks[neighbors], flat)
 
-    curves = look.Curves.of(scores, slider, trials=1, traced=True)
+    curves = look.Curves.of(scores, sizes, trials=1, traced=True)
 
     def draw(chart: Axes, curve: Axes, neighbors: int) -> str:
-        _draw_quarters(chart, maps[neighbors], quarter)
+        _draw_quarters(chart, maps[neighbors], flat[:, 0])
         curves.draw(curve, neighbors)
         said = (f"{name} {share:.1%}" for name, (share, _) in curves.at(neighbors).items())
         return f"The scores of the map with m = {neighbors}: {', '.join(said)}."
 
-    panel = curves.panel("Its scores", "off by", yformat="{x:.0%}", xticks=sizes[::2])
-    return Figure("Scoring Isomap's maps", [slider], [_map_panel(maps.values()), panel], draw)
+    panel = curves.panel("Its scores", "off by", yformat="{x:.0%}", xticks=sizes.stops[::2])
+    return Figure("Scoring Isomap's maps", [sizes], [_map_panel(*maps.values()), panel], draw)
 
 
-def one_false_link(seed: int = 0, experiment: Experiment = experiments.add_link) -> Figure:
+def one_false_link(experiment: Experiment) -> Figure:
     """A sound graph, plus one link. `experiment(D, a, b, length)` returns the new walks."""
-    X, flat = experiments.rolled_points(seed)
-    sound = experiments.walks(X, 8)[0] & ~experiments.short_circuits(X, flat)
-    before = shortest_path(cdist(X, X) * sound)
-    reaches = Slider.linear_stops(0.8, experiments.LENGTH, 0.4)
-    a, found, maps = experiments.near_middle(flat, 0), {}, {}
-    for reach in reaches:
-        b, linked = experiments.near_middle(flat, reach), sound.copy()
-        linked[a, b] = linked[b, a] = True
-        D = call(experiment, before, a, b, np.linalg.norm(X[a] - X[b]), shape=before.shape)
-        changed = np.sum(0.9 * before > D) / (D.size - len(D))
-        found[reach] = b, changed, experiments.end_to_end(X, flat, linked)
-        maps[reach] = experiments.flatten(D)
-    maps, quarter = steady(maps, flat), experiments.quarters(flat[:, 0])
+    X, flat = manifolds.sheet()
+    reaches = Slider.linear_stops(0.8, manifolds.LENGTH, 0.4)
+    before, a = _walks(X, 8), manifolds.near_middle(flat, 0)
+    ends, length = {r: manifolds.near_middle(flat, r) for r in reaches}, cdist(X, X)[a]
+    walks = {r: call(experiment, before, a, b, length[b], shape=None) for r, b in ends.items()}
+    maps = isomaps(walks, flat)
 
     def draw(roll: Axes, chart: Axes, reach: float) -> str:
-        b, changed, route = found[reach]
-        for ax, places in (roll, X @ _VIEW), (chart, maps[reach]):
-            _draw_quarters(ax, places, quarter)
-            _draw_links(ax, places, np.array([[a, b]]), route)
-            look.rings(ax, places[[a, b]], zorder=6)
-        across, along = (np.linalg.norm(places[a] - places[b]) for places in (X, flat))
+        b, D, Z = ends[reach], walks[reach], maps[reach]
+        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, np.array([[a, b]]))
+        apart, shortened = np.linalg.norm(flat[a] - flat[b]), (0.9 * before > D).sum()
         return (
-            f"The added link is {across:.1f} cm long, between points {along:.1f} cm apart on the "
-            f"sheet. It saves a tenth or more on {changed:.0%} of all walks, and distances on the "
-            f"map are off by {distortion(maps[reach], flat):.0%}."
+            f"The added link is {length[b]:.1f} cm long, between points {apart:.1f} cm apart on "
+            f"the sheet. It saves a tenth or more on {shortened / (D.size - len(D)):.0%} of all "
+            f"walks, and distances on the map are off by {distortion(Z, flat):.0%}."
         )
 
-    return Figure(
-        "One more link",
-        [Slider("reach", "Far end of the link", reaches, 1.2, "{:g} cm along")],
-        [_roll_panel("the added link"), _map_panel(maps.values())],
-        draw,
-        presets={"One turn on": {"reach": 6.4}, "Across the core": {"reach": 2.4}},
-    )
+    slider = Slider("reach", "Far end of the link", reaches, 1.2, "{:g} cm along")
+    panels = [_roll_panel("the added link"), _map_panel(*maps.values())]
+    presets = {"One turn on": {"reach": 6.4}, "Across the core": {"reach": 2.4}}
+    return Figure("One more link", [slider], panels, draw, presets)
 
 
-def kernel_width(
-    X: ArrayLike,
-    y: ArrayLike,
-    X_new: ArrayLike,
-    y_new: ArrayLike,
-    experiment: Experiment = experiments.kernel_pca,
-    names: Sequence[str] | None = None,
-) -> Figure:
+def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Experiment) -> Figure:
     """Two classes in the plane, split by z₁. `experiment(X, X_new, k, r)` returns X_new's Z."""
-    X, (across, up) = _in_plane(X, names)
-    (X, y), (X_new, y_new) = labelled(X, y), labelled(X_new, y_new)
-    if X_new.shape[1] != 2 or len(X) > 5000 or not set(y_new) <= set(y):
-        raise ValueError(
-            "Give at most 5,000 rows of X, and new points with its columns and labels."
-        )
-    sign, classes = two_classes(y)
-    sign_new = np.where(y_new == y[sign == 1][0], 1, -1)
-    limits = _around([X, X_new], 1)
-    grid, widest = look.grid(*limits, 56), _decade(10 * X)
-    widths = Slider("width", "Kernel width r", Slider.log_stops(widest / 1001, widest), widest)
-    points, maps, errors = np.vstack([X, X_new, grid]), {}, {}
-    old, new, rest = np.split(np.arange(len(points)), [len(X), len(X) + len(X_new)])
-    for r in widths.stops[::-1]:  # the widest is plain PCA, whose signs the others follow
-        Z = call(experiment, X, points, 2, r, shape=points.shape)
-        maps[r] = Z / np.abs(Z[: rest[0]]).max(axis=0).clip(1e-300)
-    maps, borders, margins = steady(maps, PCA(2).fit(X).transform(points)), {}, {}
-    for r, Z in maps.items():
-        plus, minus = (Z[old[sign == side], 0].mean() for side in (1, -1))
-        borders[r] = (plus + minus) / 2
-        margins[r] = (Z[:, 0] - borders[r]) * (plus - minus)
-        errors[r] = np.mean(np.where(margins[r][new] > 0, 1, -1) != sign_new)
-    cost = look.Curves(widths, {"error": [errors[r] for r in widths.stops]}, traced=True)
+    both = Table(np.r_[X, X_new], np.r_[y, y_new])
+    (sign, classes), limits = both.signs(), _limits(both.X)
+    points = np.r_[both.X, look.grid(*limits, 56)]
+    old, new, rest = np.split(np.arange(len(points)), [len(X), len(sign)])
+    widths = Slider("width", "Kernel width r", Slider.log_stops(0.01, 10), 10)
+    # The widest is plain PCA, whose signs the others follow.
+    maps = {r: call(experiment, X, points, 2, r, shape=points.shape) for r in widths.stops[::-1]}
+    maps, found = manifolds.steady(maps, PCA(2).fit(X).transform(points)), {}
+    for r in widths.stops:
+        Z = maps[r] / abs(maps[r][: len(sign)]).max(axis=0)
+        plus, minus = (Z[old[sign[old] == side], 0].mean() for side in (1, -1))
+        found[r] = Z, (plus + minus) / 2, (Z[:, 0] - (plus + minus) / 2) * (plus - minus)
+    errors = [np.mean((margin[new] > 0) != (sign[new] > 0)) for _, _, margin in found.values()]
+    cost = look.Curves(widths, {"error": errors}, traced=True)
 
     def draw(plane: Axes, chart: Axes, curve: Axes, width: float) -> str:
-        look.regions(plane, grid, margins[width][rest])
-        look.classes(plane, X_new, sign_new, [1, -1], ms=5)
-        look.points(chart, maps[width][old], look.GREY, ".", mew=0)
-        look.classes(chart, maps[width][new], sign_new, [1, -1], ms=5)
-        chart.axvline(borders[width], color=look.INK, ls=":", lw=1.5)
+        Z, threshold, margin = found[width]
+        look.regions(plane, points[rest], margin[rest])
+        look.classes(plane, points[new], sign[new], [1, -1], ms=5)
+        look.points(chart, Z[old], look.GREY, ".", mew=0)
+        look.classes(chart, Z[new], sign[new], [1, -1], ms=5)
+        chart.axvline(threshold, color=look.INK, ls=":", lw=1.5)
         (error,) = cost.draw(curve, width)
         return f"With r = {width:g}, a threshold on z₁ gets {error:.0%} of the new points wrong."
 
+    keys = look.class_keys(classes)
+    plane = Panel("New points", "x₁", "x₂", *limits, equal=True, xticks=[-1, 0, 1], legend=keys)
     keys = [look.key("training", look.GREY, "."), look.key("threshold", line=":")]
-    return Figure(
-        "Kernel PCA on two classes",
-        [widths],
-        [
-            Panel(
-                "New points", across, up, *limits, equal=True, legend=look.class_keys(classes),
-                xticks=list(MaxNLocator(3).tick_values(*limits[0])[1:-1]),
-            ),
-            _scaled_panel("After the reduction", keys),
-            cost.panel("The threshold's error", "error on new points", yformat="{x:.0%}"),
-        ],
-        draw,
-        presets={f"r = {widest * n:g}": {"width": widest * n} for n in (0.1, 0.04, 0.005, 0.001)},
-    )  # fmt: skip
+    chart = _scaled_panel("After the reduction", keys)
+    curve = cost.panel("The threshold's error", "error on new points", yformat="{x:.0%}")
+    presets = {f"r = {r}": {"width": r} for r in (1, 0.4, 0.05, 0.01)}
+    return Figure("Kernel PCA on two classes", [widths], [plane, chart, curve], draw, presets)
 
 
-def digit_map(X: ArrayLike, y: ArrayLike, experiment: Experiment = experiments.walks) -> Figure:
-    """Isomap on digits, from the sparsest graph in one piece to the complete one."""
-    X, y = labelled(digit_rows(X, 20), y)
-    N, digits = len(X), np.unique(y).tolist()
-    if N > 1000 or len(digits) > 10:
-        raise ValueError("Give at most 1,000 digits, with at most 10 different labels.")
-    stops = [3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 125, 150, 200]
-    stops, flat = [m for m in stops if m < N - 1] + [N - 1], PCA(2).fit_transform(X)
-    graphs = ((m, experiments.graph_of(experiment, X, m)) for m in stops[::-1])
-    maps = steady({m: experiments.flatten(g.D) for m, g in graphs if g.pieces == 1}, flat)
-    if not maps:
-        raise ValueError("At every m, the graph is in several pieces. Link more points.")
+def digit_map(X: Array, y: Array, experiment: Experiment) -> Figure:
+    """Isomap on digits, up to the complete graph. `experiment(X, m)` returns links and walks."""
+    X, y, flat, digits = np.array(X), np.array(y), PCA(2).fit_transform(X), np.unique(y).tolist()
+    stops = [200, 150, 125, 100, 80, 60, 50, 40, 30, 25, 20, 15, 12, 10, 8, 7, 6, 5, 4, 3]
+    stops = [len(X) - 1, *(m for m in stops if m < len(X) - 1)]  # PCA's map first, for its signs
+    maps = isomaps({m: call(experiment, X, m, shape=None)[1] for m in stops}, flat)
     sizes = Slider("neighbors", "Neighbors m", sorted(maps))
-    errors = {
-        "the map": [experiments.neighbor_error(maps[m], y) for m in sizes.stops],
-        "PCA": experiments.neighbor_error(flat, y),
-        "pixels": experiments.neighbor_error(X, y),
-    }
-    cost, ink = look.Curves(sizes, errors, traced=True), (X.min(), X.max())
+    levels = {"PCA": neighbor_error(flat, y), "pixels": neighbor_error(X, y)}
+    errors = [neighbor_error(maps[m], y) for m in sizes.stops]
+    cost = look.Curves(sizes, {"the map": errors, **levels}, traced=True)
 
     def draw(chart: Axes, gallery: Axes, curve: Axes, neighbors: int) -> str:
-        Z = maps[neighbors]
-        Z = 2 * (Z - Z.min(axis=0)) / np.ptp(Z, axis=0).clip(1e-300) - 1
+        Z = 2 * (maps[neighbors] - maps[neighbors].min(axis=0)) / np.ptp(maps[neighbors], 0) - 1
         look.classes(chart, Z, y, digits, ms=5)
-        look.picture(gallery, _mosaic(X, Z), (-1, 1, -1, 1), limits=ink)
+        away = cdist(look.grid((-0.9, 0.9), (0.9, -0.9), 10), Z, "chebyshev")  # [square, digit]
+        central = np.where(away.min(axis=1)[:, None] < 0.1001, X[away.argmin(axis=1)], np.nan)
+        look.picture(gallery, look.digit_sheet(central, 10), (-1, 1, -1, 1))
         error, pca_error, pixel_error = cost.draw(curve, neighbors)
         return (
             f"With m = {neighbors}, {error:.1%} of the digits lie next to a different digit on "
             f"this map. On PCA's map {pca_error:.1%} do, and in all 256 pixels {pixel_error:.1%}."
         )
 
-    return Figure(
-        "Isomap on handwritten digits",
-        [sizes],
-        [
-            _scaled_panel("The map", look.class_keys(digits)),
-            Panel("Who lives where", xlim=(-1, 1), ylim=(-1, 1), equal=True, bare=True),
-            cost.panel("Nearest neighbor's error", "leave-one-out error", yformat="{x:.0%}"),
-        ],
-        draw,
-        presets={"Every link": {"neighbors": sizes.stops[-1]}},
-    )
+    chart = _scaled_panel("The map", look.class_keys(digits))
+    gallery = Panel("Who lives where", xlim=(-1, 1), ylim=(-1, 1), equal=True, bare=True)
+    curve = cost.panel("Nearest neighbor's error", "leave-one-out error", yformat="{x:.0%}")
+    presets = {"Every link": {"neighbors": len(X) - 1}}
+    return Figure("Isomap on handwritten digits", [sizes], [chart, gallery, curve], draw, presets)
 
 
-def your_isomap(coordinates: Callable[[Array, int], Any]) -> Figure:
+def your_isomap(coordinates: Experiment) -> Figure:
     """Isomap on a spiral of two turns, with `coordinates(D, k)` as its last step."""
-    X, truth = experiments.two_turns()
-    graphs = {m: experiments.walks(X, m) for m in range(2, 13)}
-    quarter, false = experiments.quarters(truth[:, 0]), experiments.short_circuits(X, truth)
-    # The student's map borrows its sign from ours, so that it does not flip during a drag.
-    ours = steady({m: experiments.flatten(D, 1) for m, (_, D) in graphs.items()}, truth)
+    X, truth = manifolds.two_turns()
+    walks: dict[float, Array] = {m: _walks(X, m) for m in range(2, 13)}
+    ours, false = isomaps(walks, truth), manifolds.short_circuits(X, truth)
 
     def draw(plane: Axes, line: Axes, neighbors: int) -> str:
-        linked, D = graphs[neighbors]
-        sound, jumps = (np.argwhere(np.triu(linked & which, 1)) for which in (~false, false))
-        look.segments(plane, *X[sound.T])
+        picks = kneighbors_graph(X, neighbors).toarray()
+        links = np.argwhere(np.triu(picks + picks.T))
+        jumps = links[false[*links.T]]
+        look.segments(plane, *X[links.T])
         look.segments(plane, *X[jumps.T], color=look.ORANGE, lw=2)
-        _draw_quarters(plane, X, quarter)
-        (z,) = steady({0: call(coordinates, D, 1, shape=truth.shape)}, ours[neighbors]).values()
-        _draw_quarters(line, np.hstack([truth, z]), quarter)
+        _draw_quarters(plane, X, truth[:, 0])
+        z = call(coordinates, walks[neighbors], 1, shape=truth.shape)
+        z = z if np.vdot(z, ours[neighbors][:, 0]) > 0 else -z  # our signs hold during a drag
+        line.plot(truth, truth, color=look.FAINT)
+        _draw_quarters(line, np.c_[truth, z], truth[:, 0])
         return (
             f"With m = {neighbors}, the graph has {counted(len(jumps), 'short circuit')}. "
             f"Your z₁ is {np.abs(z - truth).mean():.1f} cm from the true position on average."
         )
 
+    sizes = Slider("neighbors", "Neighbors m", walks, 4)
     keys = [look.key("link", look.GREY, line="-"), look.key("short circuit", look.ORANGE, line="-")]
-    return Figure(
-        "Your Isomap on a spiral",
-        [Slider("neighbors", "Neighbors m", graphs, 4)],
-        [
-            Panel("The graph", "x₁ (cm)", "x₂ (cm)", *_around([X], 1.3), equal=True, legend=keys),
-            Panel(
-                "After your function", "true position from the middle (cm)", "your z₁ (cm)",
-                (-21, 21), (-21, 21), legend=_QUARTER_KEYS,
-                backdrop=lambda ax: ax.plot([-21, 21], [-21, 21], color=look.FAINT),
-            ),
-        ],
-        draw,
-        presets={f"m = {m}": {"neighbors": m} for m in (5, 6)},
-    )  # fmt: skip
+    plane = Panel("The graph", "x₁ (cm)", "x₂ (cm)", *_limits(X), equal=True, legend=keys)
+    labels = "true position from the middle (cm)", "your z₁ (cm)"
+    line = Panel("After your function", *labels, (-21, 21), (-21, 21), legend=_QUARTERS)
+    presets = {f"m = {m}": {"neighbors": m} for m in (5, 6)}
+    return Figure("Your Isomap on a spiral", [sizes], [plane, line], draw, presets)
 
 
-def _in_plane(X: ArrayLike, names: Sequence[str] | None) -> tuple[Array, list[str]]:
-    points = as_matrix(X).copy()
-    if points.shape[1] != 2 or len(np.unique(points, axis=0)) < 3:
-        raise ValueError(f"X has shape {points.shape}. Give two columns, and 3 different rows.")
-    return points, column_names(X, names)
+def _walks(X: Array, m: int) -> Array:
+    return shortest_path(kneighbors_graph(X, m, mode="distance"), directed=False)
 
 
-def _decade(X: Array) -> float:
-    """The power of ten that suits the spread of X: 1 for a spread from 0.5 to 5."""
-    return float(f"1e{np.floor(np.log10(2 * np.sqrt(X.var(axis=0).sum()))):.0f}")
+def _limits(*clouds: Array) -> tuple[Any, Any]:
+    x, y = np.vstack(clouds).T
+    return look.around(x), look.around(y)
 
 
-def _around(clouds: Iterable[Array], aspect: float | None = None) -> tuple[Any, Any]:
-    """Limits that hold all of the points. With an `aspect`, x spans that many times y's range."""
-    points = np.vstack(list(clouds))
-    middle, half = (points.min(axis=0) + points.max(axis=0)) / 2, 0.54 * np.ptp(points, axis=0)
-    half = max(half[0] / aspect, half[1]) * np.array([aspect, 1]) if aspect else half + (half == 0)
-    xlim, ylim = zip(middle - half, middle + half, strict=True)
-    return xlim, ylim
+def _quarter(position: Array) -> Array:
+    """0 for the quarter of the points that comes first along a curve, up to 3 for the last."""
+    return position.argsort().argsort() * 4 // len(position)
 
 
-def _draw_quarters(ax: Axes, X: Array, quarter: Array, rebuilt: Array | None = None) -> None:
-    look.classes(ax, X, quarter, range(4), ms=5.5)
-    if rebuilt is not None:
-        look.points(ax, rebuilt, look.INK, ms=2.5, mew=0, zorder=4)
+def _draw_quarters(ax: Axes, X: Array, position: Array, rebuilt: Any = ()) -> None:
+    look.classes(ax, X, _quarter(position), range(4), ms=5.5)
+    look.points(ax, rebuilt, look.INK, ms=2.5, mew=0, zorder=4)
 
 
-def _draw_links(ax: Axes, places: Array, jumps: Array, walk: list[int]) -> None:
+def _draw_graph(views: list[tuple[Axes, Array]], flat: Array, D: Array, jumps: Array) -> None:
     width = 4 if len(jumps) < 9 else 1.5
-    look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
-    ax.plot(*places[walk].T, color=look.INK, lw=1.8, zorder=5)
+    for ax, places in views:
+        _draw_quarters(ax, places, flat[:, 0])
+        look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
+        ax.plot(*places[manifolds.end_to_end(D, flat)].T, color=look.INK, lw=1.8, zorder=5)
 
 
 def _draw_paper(ax: Axes) -> None:
-    along = np.linspace(0, experiments.LENGTH, 177)
-    front, back = (
-        experiments.rolled(np.column_stack([along, np.full_like(along, depth)])) @ _VIEW
-        for depth in (0, experiments.WIDTH)
-    )
-    for n in range(len(along) - 1):
-        look.polygon(ax, [front[n], front[n + 1], back[n + 1], back[n]], "#00000012", aa=False)
+    front = manifolds.rolled(np.linspace([0, 0], [manifolds.LENGTH, 0], 177)) @ _VIEW
+    back = front + manifolds.WIDTH * _VIEW[2]
+    for strip in np.stack([front[:-1], front[1:], back[1:], back[:-1]], axis=1):
+        look.polygon(ax, strip, "#00000012", aa=False)
     look.segments(ax, front[::8], back[::8], color=look.FAINT, lw=0.8)
-    ax.plot(*back.T, color=look.FAINT, lw=1.2)
     ax.plot(*front.T, color=look.GREY, lw=1.5)
 
 
 def _roll_panel(link: str) -> Panel:
     keys = [look.key("shortest walk, end to end", line="-"), look.key(link, look.ORANGE, line="-")]
-    return Panel(
-        "The rolled sheet, in three dimensions", xlim=(-1.4, 2.5), ylim=(-1.35, 2.05),
-        equal=True, bare=True, backdrop=_draw_paper, legend=keys,
-    )  # fmt: skip
+    title, limits = "The rolled sheet, in three dimensions", ((-1.4, 2.5), (-1.35, 2.05))
+    return Panel(title, "", "", *limits, equal=True, bare=True, backdrop=_draw_paper, legend=keys)
 
 
-def _map_panel(maps: Iterable[Array]) -> Panel:
-    limits = _around(maps, 1.5)
-    return Panel("The map", "z₁ (cm)", "z₂ (cm)", *limits, equal=True, legend=_QUARTER_KEYS)
+def _map_panel(*maps: Array) -> Panel:
+    return Panel("The map", "z₁ (cm)", "z₂ (cm)", *_limits(*maps), equal=True, legend=_QUARTERS)
 
 
-def _scaled_panel(title: str, keys: Sequence[Any]) -> Panel:
+def _scaled_panel(title: str, keys: list[Any]) -> Panel:
     labels, limits, ticks = ("z₁ (scaled to fit)", "z₂ (scaled to fit)"), (-1.1, 1.1), [-1, 0, 1]
     return Panel(title, *labels, limits, limits, xticks=ticks, yticks=ticks, legend=keys)
-
-
-def _mosaic(X: Array, Z: Array, side: int = 10) -> Array:
-    """Cut the map, which spans [−1, 1]², into squares, and show the most central digit in each."""
-    place = (Z * [1, -1] + 1) / 2 * side
-    column, row = np.clip(place, 0, side - 1).astype(int).T
-    off_center = np.hypot(place[:, 0] - column - 0.5, place[:, 1] - row - 0.5)
-    central_first = np.argsort(off_center, kind="stable")
-    squares, first = np.unique((row * side + column)[central_first], return_index=True)
-    tiles = np.full((side * side, 256), np.nan)
-    tiles[squares] = X[central_first[first]]
-    return look.digit_sheet(tiles, side)
