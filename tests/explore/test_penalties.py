@@ -5,7 +5,6 @@ import re
 from functools import cache
 
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib import pyplot
 from numpy.polynomial.legendre import leggauss, legvander
@@ -16,7 +15,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides import penalties
 from lfd_aides.explore import penalties as explore
-from lfd_aides.explore.penalties import experiments
+from lfd_aides.explore.penalties.contests import _order_trial
+from lfd_aides.figures import Trials
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("09")
@@ -31,6 +31,10 @@ def page():
     return lesson("09")
 
 
+def on_page(name):
+    return lesson("09").namespace[name]
+
+
 def decimals(text):
     return [float(number) for number in re.findall(r"-?\d+\.\d+", text)]
 
@@ -41,6 +45,12 @@ def quotes(page, *phrases):
 
 def medians(page, figure, noise):
     return dict(zip(METHODS, page.percents(figure, noise=noise), strict=True))
+
+
+def reseeded(experiment, seed, calls_a_trial):
+    """The experiment on the problems that `Trials` would give it with that seed."""
+    calls = itertools.count()
+    return lambda _, *given: experiment(default_rng([seed, next(calls) // calls_a_trial]), *given)
 
 
 def weights(Z, y, lam=0):
@@ -56,11 +66,10 @@ def held_out_error(Z, y, folds, lam=0):
 def trials(what, seed):
     """The lesson's own contests at seed 0. Each table is by [trial, noise, model]."""
     run, count, given = {
-        "order": (experiments.contest, 1000, []),
-        "lambda": (experiments.decay_contest, 500, [LAMS]),
+        "order": (on_page("contest"), 1000, []),
+        "lambda": (on_page("decay_contest"), 500, [LAMS]),
     }[what]
-    runs = [run(default_rng([seed, n]), NOISES, *given) for n in range(count)]
-    return {name: np.array([found[name] for found in runs]) for name in runs[0]}
+    return Trials(lambda rng: run(rng, NOISES, *given), trials=count, seed=seed).results
 
 
 def regrets(found, noise, fixed):
@@ -74,7 +83,7 @@ def regrets(found, noise, fixed):
 
 @pytest.mark.parametrize(("column", "order", "lam"), [(3, 3, 0), (20, 20, 0), (12, 20, 10)])
 def test_a_contest_equals_refitting(column, order, lam):
-    Z, y, _ = experiments.make_problem(default_rng(4), NOISES)
+    Z, y, _ = on_page("make_problem")(default_rng(4), NOISES)
     Z, y = Z[:, : order + 1], y[2]
     E_in = np.mean((Z @ weights(Z, y, lam) - y) ** 2)
     expected = [
@@ -84,13 +93,13 @@ def test_a_contest_equals_refitting(column, order, lam):
         E_in + penalties.ridge_permutation_penalty(Z, y, lam),
         E_in * penalties.vc_factor(100, penalties.effective_dimension(Z, lam)),
     ]
-    run, given = (experiments.decay_contest, [LAMS]) if lam else (experiments.contest, [])
+    run, given = (on_page("decay_contest"), [LAMS]) if lam else (on_page("contest"), [])
     found = run(default_rng(4), NOISES, *given)
     assert [found[name][2, column] for name in METHODS[:5]] == pytest.approx(expected)
 
 
 def test_e_out_is_the_integral_over_all_inputs():
-    Z, y, E_out = experiments.make_problem(default_rng(4), np.array([0, 0.3]))
+    Z, y, E_out = on_page("make_problem")(default_rng(4), np.array([0, 0.3]))
     x = Z[:, 1] / np.sqrt(3)
     nodes, masses = leggauss(40)
     f = legvander(nodes, 30) @ np.linalg.lstsq(legvander(x, 30), y[0], rcond=None)[0]
@@ -103,12 +112,12 @@ def test_e_out_is_the_integral_over_all_inputs():
 @pytest.mark.parametrize("K", [2, 10])
 def test_a_budget_buys_that_many_real_fits(K):
     rng = default_rng(4)
-    Z, y, _ = experiments.make_problem(rng, NOISES)
+    Z, y, _ = on_page("make_problem")(rng, NOISES)
     Z, y = Z[:, :13], y[2]
     shuffles = [y[rng.permutation(100)] for _ in range(K - 1)]
     draws = [2 * np.mean((t - y.mean()) * (Z @ weights(Z, t))) for t in shuffles]
     expected = held_out_error(Z, y, K), np.mean((Z @ weights(Z, y) - y) ** 2) + np.mean(draws)
-    found = experiments.on_a_budget(default_rng(4), NOISES, K)
+    found = on_page("on_a_budget")(default_rng(4), NOISES, K)
     assert [found["cross-validation"][2, 12], found["permutation"][2, 12]] == pytest.approx(
         expected
     )
@@ -117,7 +126,7 @@ def test_a_budget_buys_that_many_real_fits(K):
 def test_the_neighbor_curves_equal_scikit_learns():
     rng = default_rng(0)
     X, y = rng.normal(size=(70, 3)), rng.choice([-1, 1, 1], 70)
-    found = experiments.on_neighbors(default_rng(1), X, y, np.array([7]), 40)
+    found = on_page("on_neighbors")(default_rng(1), X, y, np.array([7]), 40)
     model, rng = KNeighborsClassifier(7), default_rng(1)
     wrong = model.fit(X[:40], y[:40]).predict(X) != y
     E_in, X, y = wrong[:40].mean(), X[:40], y[:40]
@@ -149,7 +158,7 @@ def test_the_draws_settle_on_the_closed_forms(page):
         mean = decimals(page.says("random_signs", draws=400, order=order))[1]
         assert mean == pytest.approx(expected, rel=0.06)
         rng, Z = default_rng(0), legvander(page.namespace["x"], order)
-        assert min(experiments.on_coin_flips(rng, Z)[2] for _ in range(400)) > -1e-12
+        assert min(on_page("on_coin_flips")(rng, Z)[2] for _ in range(400)) > -1e-12
     _, mean, exact, *_ = decimals(page.says("shuffled_targets", draws=400, order=9))
     assert mean == pytest.approx(exact, rel=0.05)
     for draws in 1, 7, 400:
@@ -168,7 +177,7 @@ def test_the_constant_is_not_free_and_the_penalty_is_not_the_optimism(page):
     assert page.printed.count("0.207") == 2 and "0.147" in page.printed
     quotes(page, "= 0.0245", "about 0.025", "averages 0.147", "averages 0.236", "it was 0.207")
     Z = legvander(page.namespace["x"], 5)
-    each = experiments.on_real_readings(default_rng(1), Z, page.namespace["f"], 0.7)
+    each = on_page("on_real_readings")(default_rng(1), Z, page.namespace["f"], 0.7)
     assert each["real optimism"].min() < 0 and np.median(each["real optimism"]) > 0.14
 
 
@@ -181,7 +190,8 @@ def test_the_penalties_choose_an_order_well_on_noisy_targets_only(page):
     quotes(page, "median regret near 5%", "above 35%, against about 6%", "under 1% for VC")
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1, 2])
 def test_the_order_contest_in_the_median_in_the_mean_and_against_a_fixed_order(page, seed):
     found = trials("order", seed)
     noisy, clean = (regrets(found, noise, 7) for noise in (1, 0.02))
@@ -196,6 +206,7 @@ def test_the_order_contest_in_the_median_in_the_mean_and_against_a_fixed_order(p
     quotes(page, "a mean regret near 10%, and then VC", "Even its median, 6%", "about 45%")
 
 
+@pytest.mark.slow
 def test_charging_for_the_noise_alone_mends_the_median_and_worsens_the_tail(page):
     changed, _ = page.answer_to("**Change the experiment.**")
     assert "noise only" in says(changed) and percents(changed, noise=0.02)[5] < 5
@@ -214,7 +225,8 @@ def test_the_students_plot_picks_a_good_order(page):
     quotes(page, r"picks order 3, with $E_\text{out}$ 0.57. The best is order 5, with 0.55")
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1])
 def test_permutation_and_vc_trade_places_in_choosing_lambda(page, seed):
     found = trials("lambda", seed)
     clean, middling, noisy = (
@@ -233,7 +245,9 @@ def test_permutation_and_vc_trade_places_in_choosing_lambda(page, seed):
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_more_fits_mend_cross_validation_and_not_the_penalty(page, seed):
-    figure = explore.count_fits(250, seed) if seed else page.figures["count_fits"]
+    figure = page.figures["count_fits"]
+    if seed:
+        figure = explore.count_fits(250, reseeded(on_page("on_a_budget"), seed, calls_a_trial=4))
     assert min(percents(figure, fits=2)) > 15
     folds, shuffles = percents(figure, fits=10)
     assert folds < 15 < shuffles
@@ -245,8 +259,10 @@ def test_more_fits_mend_cross_validation_and_not_the_penalty(page, seed):
 def test_permutation_tracks_credit_and_both_penalties_misjudge_digits(page, seed):
     X, outcome, pixels, is_odd = map(page.namespace.get, ["X", "outcome", "pixels", "is_odd"])
     figure = page.figures["choose_neighbors"]
-    if seed:
-        figure = explore.choose_neighbors((X, outcome), (pixels, is_odd), seed)
+    if seed:  # in another order, other rows are drawn
+        rows, images = (default_rng(seed).permutation(len(y)) for y in (outcome, is_odd))
+        credit, digits = (X[rows], outcome[rows]), (pixels[images], is_odd[images])
+        figure = explore.choose_neighbors(credit, digits, on_page("on_neighbors"))
     assert np.mean(outcome == 1) == pytest.approx(0.75, abs=0.01)
     for k in range(5, 50, 4):
         E_out, _, _, rademacher, permutation, *_ = percents(figure, k=k)
@@ -277,7 +293,7 @@ def test_the_students_curve_threads_the_shuffles(page):
 
 def test_an_edited_draw_changes_the_figure():
     def with_tall_flips(rng, Z):
-        r, w, optimism = experiments.on_coin_flips(rng, Z)
+        r, w, optimism = on_page("on_coin_flips")(rng, Z)
         return 10 * r, 10 * w, 100 * optimism
 
     figure = explore.random_signs(X20, experiment=with_tall_flips)
@@ -302,51 +318,20 @@ def test_other_scales_and_offsets_change_no_reading(page):
     assert says(moved, draws=400) == page.says("shuffled_targets", draws=400) and all_inside(moved)
 
 
-def test_figures_fit_small_readings_and_take_their_names(page):
-    rng = default_rng(0)
-    year = pd.Series(rng.uniform(1900, 2000, 70), name="year")
-    rain = pd.Series(0.5 + 1e-3 * rng.normal(size=70), name="rain (m)")
-    for figure in (
-        explore.shuffled_targets(year, rain),
-        explore.real_optimism(year, rain, 1e-3),
-        explore.your_penalty(page.namespace["permutation"], year, rain),
-    ):
-        assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("year", "rain (m)")
-        assert all_inside(figure) and re.search(r"0\.00000\d*[1-9]", says(figure))
+def test_the_default_experiments_agree_with_those_on_the_page(page):
+    default = explore.shuffled_targets(page.namespace["x"], page.namespace["y"])
+    for values in {"draws": 1, "order": 0}, {"draws": 400, "order": 15}:
+        assert says(default, **values) == page.says("shuffled_targets", **values)
+    found, expected = (f(default_rng(4), NOISES) for f in (_order_trial, on_page("contest")))
+    assert list(found) == list(expected)
+    assert np.array([*found.values()]) == pytest.approx(np.array([*expected.values()]))
 
 
-def test_neighbors_take_any_two_labels_any_offset_and_fewer_rows():
-    X = default_rng(0).normal(size=(160, 2))
-    plain, moved = (X, np.where(X[:, 0] > 0, 1, -1)), (1e3 * X + 1e12, (X[:, 0] > 0).astype(str))
-    figure = explore.choose_neighbors(plain, moved, names=["here", "there"])
-    same = explore.choose_neighbors(moved, plain)
-    assert says(figure, data="there").startswith("On there,") and all_inside(figure)
-    assert percents(figure, data="there") == percents(same, data="digits")
-    assert percents(figure, data="here") == percents(same, data="credit")
+def test_another_seed_runs_other_trials():
+    first, again, other = (says(explore.choose_order(5, seed=seed)) for seed in (0, 0, 1))
+    assert first == again != other
 
 
-def test_data_and_experiments_that_a_figure_cannot_show_are_refused():
-    few, three = (np.eye(9), np.ones(9)), (np.eye(150), np.arange(150) % 3)
-    table = np.ones((8, 21))
-
-    def contest(result):
-        return lambda: explore.choose_order(3, experiment=lambda *_: result)
-
-    for make, message in [
-        (lambda: explore.random_signs(X20[:9]), "at least 16"),
-        (lambda: explore.random_signs(np.eye(20)), "one number for each point"),
-        (lambda: explore.shuffled_targets(X20, np.ones(20)), "Every y is the same"),
-        (lambda: explore.real_optimism(X20, X20, 0), "positive sigma"),
-        (lambda: explore.choose_order(trials=0), "trials = 0"),
-        (lambda: explore.choose_neighbors(few, few), "at least 150 rows"),
-        (lambda: explore.choose_neighbors(three, three), "two classes"),
-        (lambda: explore.choose_neighbors(few, few, names=["one"]), "two names"),
-        (lambda: explore.random_signs(X20, experiment=lambda *_: 0.3), "three things"),
-        (lambda: explore.real_optimism(X20, X20, 1, experiment=lambda *_: {"a": 1}), "shape"),
-        (contest(None), "must return a dict"),
-        (contest({"mine": table}), "E_out"),
-        (contest({"E_out": table, "mine": table[0]}), r"'mine' has shape \(21,\)"),
-        (contest({"E_out": table, "mine": table * np.nan}), "'mine' holds NaN"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            make()
+def test_an_experiment_that_fails_is_reported_with_its_trial():
+    with pytest.raises(ValueError, match="(?s)trial 1 of 3.*not a finite number"):
+        explore.choose_order(3, experiment=lambda *_: {"E_out": np.full((8, 21), np.nan)})

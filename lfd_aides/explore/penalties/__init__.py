@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.penalties.drawing import (
+from lfd_aides.explore.penalties.contests import (
     choose_lambda,
     choose_neighbors,
     choose_order,
     count_fits,
+)
+from lfd_aides.explore.penalties.optimism import (
     random_signs,
     real_optimism,
     shuffled_targets,
@@ -17,13 +19,6 @@ from lfd_aides.figures import Question
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
 
 __all__ = [
-    "QUESTIONS",
-    "choose_lambda",
-    "choose_neighbors",
-    "choose_order",
-    "count_fits",
-    "random_signs",
-    "real_optimism",
-    "shuffled_targets",
-    "your_penalty",
-]
+    "QUESTIONS", "choose_lambda", "choose_neighbors", "choose_order", "count_fits", "random_signs",
+    "real_optimism", "shuffled_targets", "your_penalty",
+]  # fmt: skip
