@@ -16,6 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from lfd_aides import penalties
 from lfd_aides.explore import penalties as explore
 from lfd_aides.explore.penalties.contests import _order_trial
+from lfd_aides.explore.penalties.optimism import _on_a_shuffle
 from lfd_aides.figures import Trials
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
@@ -291,6 +292,7 @@ def test_the_students_curve_threads_the_shuffles(page):
     assert "waiting for your function" in waiting.render().sentence
 
 
+@pytest.mark.slow
 def test_an_edited_draw_changes_the_figure():
     def with_tall_flips(rng, Z):
         r, w, optimism = on_page("on_coin_flips")(rng, Z)
@@ -312,6 +314,7 @@ def all_inside(figure):
         )
 
 
+@pytest.mark.slow
 def test_other_scales_and_offsets_change_no_reading(page):
     x, y = 1990 + 30 * page.namespace["x"], page.namespace["y"] + 1e8
     moved = explore.shuffled_targets(x, y)
@@ -319,9 +322,9 @@ def test_other_scales_and_offsets_change_no_reading(page):
 
 
 def test_the_default_experiments_agree_with_those_on_the_page(page):
-    default = explore.shuffled_targets(page.namespace["x"], page.namespace["y"])
-    for values in {"draws": 1, "order": 0}, {"draws": 400, "order": 15}:
-        assert says(default, **values) == page.says("shuffled_targets", **values)
+    Z, y = legvander(page.namespace["x"], 9), page.namespace["y"]
+    found, expected = (f(default_rng(4), Z, y) for f in (_on_a_shuffle, on_page("on_a_shuffle")))
+    assert np.hstack(found) == pytest.approx(np.hstack(expected))
     found, expected = (f(default_rng(4), NOISES) for f in (_order_trial, on_page("contest")))
     assert list(found) == list(expected)
     assert np.array([*found.values()]) == pytest.approx(np.array([*expected.values()]))
