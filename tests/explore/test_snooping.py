@@ -1,10 +1,10 @@
-"""Lesson 04: its experiments against independent ones, its prose, and other people's data."""
+"""Lesson 04: its experiments against independent ones, its prose, and edited experiments."""
 
 import itertools
 import re
+from unittest.mock import Mock
 
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.lines import Line2D
@@ -19,7 +19,6 @@ from sklearn.pipeline import make_pipeline
 
 from lfd_aides import Normalize, Whiten
 from lfd_aides.explore import snooping as explore
-from lfd_aides.explore.snooping import experiments
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("04")
@@ -57,7 +56,7 @@ def assert_inside_the_axes(figure):
 
 
 class TestAgainstScikitLearn:
-    def test_selection(self):
+    def test_selection(self, page):
         y = np.tile([1, -1], 65)
         X = default_rng(2).normal(size=(130, 300)) + 0.1 * y[:, None] + 3
         select, rule = SelectKBest(lambda X, y: np.abs(y @ X), k=20), KNeighborsClassifier(1)
@@ -66,26 +65,26 @@ class TestAgainstScikitLearn:
         wrong = cross_val_score(rule, select.fit_transform(few, labels), labels, cv=folds).mean()
         right = cross_val_score(pipeline, few, labels, cv=folds).mean()
         true = pipeline.fit(few, labels).score(X[50:], y[50:])
-        found = list(experiments.sample_trial(few, labels, X[50:], y[50:]).values())
+        found = list(page.namespace["sample_trial"](few, labels, X[50:], y[50:]).values())
         assert np.array(found) == approx(1 - np.array([[wrong, true], [right, true]]))
 
     @pytest.mark.parametrize("k", [1, 3])
-    def test_pca(self, k):
+    def test_pca(self, page, k):
         rng = default_rng(3)
         X = rng.normal(size=(440, 5)) * [2, 2, 2, 1, 1]
         y = X @ rng.normal(size=5) + rng.normal(0, 0.5**0.5, 440)
-        found = experiments.pca_trial(default_rng(3), 2, k)
+        found = page.namespace["pca_trial"](default_rng(3), 2, k)
         for seen, pair in zip([40, 20], found.values(), strict=True):
             Z = TruncatedSVD(k, random_state=0).fit(X[:seen]).transform(X)
             errors = (LinearRegression(fit_intercept=False).fit(Z[:20], y[:20]).predict(Z) - y) ** 2
             assert pair == approx((errors[20:40].mean(), errors[40:].mean()))
 
     @pytest.mark.parametrize("Phi", [Normalize, Whiten])
-    def test_scaling(self, Phi):
+    def test_scaling(self, page, Phi):
         rng = default_rng(4)
         noise, X = rng.normal(0, 0.5, 350), rng.normal(size=(28, 350)).T
         y = X @ rng.normal(size=28) / 28**0.5 + noise
-        found = experiments.scaling_trial(default_rng(4), 28, Phi.__name__.lower())
+        found = page.namespace["scaling_trial"](default_rng(4), 28, Phi.__name__.lower())
         ways, plain = [np.r_[:40], np.r_[:30], np.r_[:30, 40:50]], []
         for seen, pair in zip(ways, found.values(), strict=True):
             Z = np.c_[np.ones(350), Phi().fit(X[seen]).transform(X)]
@@ -202,21 +201,23 @@ class TestProse:
 
 @pytest.mark.slow
 class TestOnOtherSeeds:
-    def test_the_picture(self):
+    def test_the_picture(self, page):
         for rows, expected in ("all rows", [0, 0, 0.5]), ("training rows only", [0, 0.5, 0.5]):
-            studies = (experiments.one_study(default_rng(n), 5000, rows) for n in range(1, 41))
+            studies = (
+                page.namespace["one_study"](default_rng(n), 5000, rows) for n in range(1, 41)
+            )
             errors = [[np.mean(np.sign(s) != y) for s, y in study.values()] for study in studies]
             assert np.mean(errors, axis=0) == approx(expected, abs=0.05)
 
-    def test_pca(self):
-        errors = many(experiments.pca_trial, 3000, 1, 3)
+    def test_pca(self, page):
+        errors = many(page.namespace["pca_trial"], 3000, 1, 3)
         assert shares(errors) == approx([0.87, 1], abs=0.025)
         wrong, right = np.median(errors[..., 0] / errors[..., 1], axis=0)
         assert wrong < right - 0.1
 
-    def test_normalizing_beats_predicting_zero_and_whitening_does_not(self):
+    def test_normalizing_beats_predicting_zero_and_whitening_does_not(self, page):
         plain, white = (
-            many(experiments.scaling_trial, 2000, 28, t) for t in ("normalize", "whiten")
+            many(page.namespace["scaling_trial"], 2000, 28, t) for t in ("normalize", "whiten")
         )
         assert shares(plain) == approx([1, 1, 1], abs=0.03)
         assert shares(white) == approx([0.77, 1, 1], abs=0.035)
@@ -234,73 +235,47 @@ class TestOnOtherSeeds:
         assert np.mean(np.diff(E_cv) > 0) == approx(0.97, abs=0.015)
 
     def test_more_digits_never_improve_the_snooped_claim(self, page):
+        X, y, trial = (page.namespace[name] for name in ("digits", "large", "sample_trial"))
         for seed in 1, 2, 3:
-            data = page.namespace["digits"], page.namespace["large"]
-            figure = explore.real_selection_leak(*data, seed=seed)
+            order = default_rng(seed).permutation(len(y))  # so the trials draw other digits
+            figure = explore.real_selection_leak(X[order], y[order], trial)
             claim, truth = np.subtract(percents(figure, N=220), percents(figure))
             assert claim > 0 and truth < -8
 
 
 class TestOtherExperiments:
     def test_the_ways_and_the_numbers_are_the_experiments_own(self):
-        figure = explore.pca_leak(5, experiment=lambda rng, stretch, k: {"mine": (1e4 * k, 1e3)})
+        figure = explore.scaling_leak(lambda rng, d, transform: {"mine": (6e3 * d, 1e3)}, 5)
         assert "fitted on mine, E_test averages 3000% of E_out" in says(figure)
         assert_inside_the_axes(figure)
-        figure = explore.selection_leak(2, experiment=lambda X, y, k: {"mine": k / 100})
+        figure = explore.selection_leak(lambda X, y, k: {"mine": k / 100}, 2)
         assert "chosen on mine, E_cv averages 100.0%" in says(figure)
         assert_inside_the_axes(figure)
-        figure = explore.patient_scores(experiment=lambda *_: {"old": ([9e5, -4], [1, 1])})
+        figure = explore.patient_scores(lambda *_: {"old": np.array([[9e5, -4], [1, 1]])})
         assert "wrong on 1 of 2 old patients" in says(figure)
         assert_inside_the_axes(figure)
 
-    @pytest.mark.parametrize(
-        "result",
-        [None, 0.5, {}, {"a": (1, 2, 3)}, {"a": (np.nan, 1)}, {"a": "text"}, {"a": ([1], [1, 2])}],
-    )
-    def test_a_result_that_cannot_serve_is_refused(self, result):
-        for figure in explore.selection_leak, explore.scaling_leak, explore.patient_scores:
-            with pytest.raises(ValueError, match=r"The experiment must .*return a dict"):
-                figure(experiment=lambda *_: result)
-        with pytest.raises(ValueError, match="a claimed error and a true one"):
-            explore.peeking(np.eye(2, 400), experiment=lambda *_: result)
-
-    def test_an_error_of_zero_is_refused(self):
-        with pytest.raises(ValueError, match="above 0"):
-            explore.pca_leak(1, experiment=lambda *_: {"a": (0, 0)})
+    def test_a_fourth_way_has_a_look_of_its_own(self):
+        figure = explore.scaling_leak(lambda rng, d, transform: dict.fromkeys("abcd", (1, 2)), 2)
+        assert "fitted on d, E_test averages 50%" in says(figure, rows="d")
+        assert len({key.get_color() for key in figure.panels[1].legend[:5]}) == 5
 
 
-class TestOtherData:
-    @pytest.mark.parametrize(
-        ("rows", "scale", "offset", "labels"),
-        [(80, 1, 0, [0, 1]), (250, 1e-6, 0, ["no", "yes"]), (900, 255, 1e6, [False, True])],
-    )
-    def test_real_selection(self, rows, scale, offset, labels):
-        which = np.arange(rows) % 2
-        X = default_rng(0).normal(size=(rows, 30)) + 0.3 * which[:, None]
-        table, y = pd.DataFrame(X * scale + offset), pd.Series(np.take(labels, which))
-        figure = explore.real_selection_leak(table, y, trials=3)
-        assert says(figure) == says(explore.real_selection_leak(X, 2 * which - 1, trials=3))
-        assert_inside_the_axes(figure)
-
-    @pytest.mark.parametrize(("hypotheses", "rate"), [(2, 0), (7, 0.9), (1200, 0.02)])
-    def test_peeking(self, hypotheses, rate):
-        mistakes = default_rng(0).random((hypotheses, 400)) < rate
-        assert_inside_the_axes(explore.peeking(mistakes.astype(int), trials=2))
-
-    def test_bad_arguments_name_the_cure(self):
-        with pytest.raises(ValueError, match="trials = 0 is out of range"):
-            explore.pca_leak(trials=0)
-        with pytest.raises(ValueError, match=r"40 rows of each class.* 30 rows of class 1"):
-            explore.real_selection_leak(np.ones((60, 30)), np.arange(60) % 2)
-        with pytest.raises(ValueError, match="more than 20 columns"):
-            explore.real_selection_leak(np.ones((700, 4)), np.arange(700) % 2)
-        with pytest.raises(ValueError, match="two classes"):
-            explore.real_selection_leak(np.ones((700, 30)), np.arange(700) % 3)
-        for mistakes in np.zeros((5, 100)), np.full((5, 500), 0.5):
-            with pytest.raises(ValueError, match="True or False"):
-                explore.peeking(mistakes)
+def test_the_homeworks_default_experiment_is_the_pages(page):
+    mistakes, best_on_test = page.namespace["mistakes"][:20], page.namespace["best_on_test"]
+    expected = 100 * np.array(best_on_test(mistakes, 50))
+    assert percents(explore.peeking(mistakes, trials=1), M=20) == approx(expected)
 
 
+def test_new_rows_are_never_among_those_that_are_learned_from():
+    def shared(X, y, X_new, y_new):
+        return {"way": (len(np.intersect1d(X, X_new)), 0.5)}
+
+    figure = explore.real_selection_leak(np.arange(500)[:, None], np.tile([1, -1], 250), shared)
+    assert figure.controls[0].stops[-1] == 100 and percents(figure, N=100) == [0, 50]
+
+
+@pytest.mark.slow
 def test_no_data_is_drawn_outside_its_axes(page):
     for figure in page.figures.values():
         assert_inside_the_axes(figure)
@@ -312,8 +287,11 @@ def test_an_unfinished_function_leaves_the_figure_waiting():
 
 def snooped_by_hand(seed):
     """E_test of the snooped border and of g, and then E_out of each."""
-    figure = explore.by_hand(seed)
-    return percents(figure, **figure.presets["Revealed"])
+    page = lesson("04").namespace
+    figure = explore.by_hand(page["noisy_points"], page["border_error"], seed=seed)
+    axes = [Mock(), Mock()]  # a canvas for each of 200 figures would take most of the time
+    sentence = figure.draw(*axes, **figure.presets["Revealed"])
+    return [float(n) for n in re.findall(r"([\d.]+)%", sentence)]
 
 
 def test_a_border_moved_by_hand_gains_only_on_the_test_set():

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.snooping.dragging import by_hand
 from lfd_aides.explore.snooping.drawing import (
+    by_hand,
     patient_scores,
     pca_leak,
     peeking,

@@ -1,8 +1,6 @@
 """The figures of lesson 04, with one look for the wrong way, the right way and the truth."""
 
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -10,78 +8,65 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.random import Generator, default_rng
-from numpy.typing import ArrayLike
-from tqdm import tqdm
 
-from lfd_aides._text import counted
-from lfd_aides._validation import Array, as_labels, as_matrix, require_count
+from lfd_aides._text import signed
+from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call
-from lfd_aides.explore._inputs import two_classes
-from lfd_aides.explore.snooping import experiments
-from lfd_aides.figures import Choice, Figure, Panel, Slider, look
+from lfd_aides.explore.snooping.experiments import best_columns, best_on_test, nearest_labels
+from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, Trials, look
 
 Experiment = Callable[..., Any]
-Calls = Callable[[Generator], Iterable[tuple[Any, ...]]]
 
-# By way: wrong, right, and right with spare rows.
-_STYLES = [(look.RED, "-"), (look.BLUE, "--"), (look.GREEN, "-.")]
-_MARKERS = "X", "o", "^"
-_TRUTH = look.INK, ":"
+# By way of fitting: wrong, right, right with spare rows, and one that a student adds.
+_STYLES = [(look.RED, "-"), (look.BLUE, "--"), (look.GREEN, "-."), (look.PURPLE, "-")]
+_MARKERS = "Xo^s"
 _SHADE = look.tint(look.ORANGE)
 _PERCENT = "{x:.0%}"
-_MOST_MARKERS = 300
-_RETURNS = {(): "one error", (2,): "a claimed error and a true one"}
+_MEAN = "Mean of the trials"
 
 
-def patient_scores(seed: int = 0, experiment: Experiment = experiments.one_study) -> Figure:
-    """`experiment(rng, d, rows)` gives each group's scores and ±1 labels. Above 0 is called +1."""
+def patient_scores(experiment: Experiment) -> Figure:
+    """A strip for each group's scores and ±1 labels, from `experiment(rng, d, rows)`."""
     stops = [24, 50, 100, 200, 500, 1000, 2000, 5000]
     widths = Slider("d", "Columns measured, d", stops, show="{:,}")
     ways = Choice("rows", "Choose columns on", ["all rows", "training rows only"])
-    studies = {
-        setting: _groups(experiment(default_rng(seed), *setting))
-        for setting in product(widths.stops, ways.stops)
-    }
-    names = list(studies[widths.default, ways.default])
-    reach = 1.1 * max(np.abs(s).max() for groups in studies.values() for s, _ in groups.values())
+    studies = {at: experiment(default_rng(0), *at) for at in product(stops, ways.stops)}
+    groups = list(studies[widths.default, ways.default])
+    reach = max(np.abs(score).max() for study in studies.values() for score, _ in study.values())
 
     def draw(ax: Axes, d: int, rows: str) -> str:
         tallies = []
-        for place, (name, (score, y)) in enumerate(studies[d, rows].items()):
+        for place, (group, (score, y)) in enumerate(studies[d, rows].items()):
             heights = np.linspace(-0.33, 0.33, len(y)) - place  # only to keep markers apart
             look.classes(ax, np.column_stack([score, heights]), y, [-1, 1])
+            ax.axhline(-0.5 - place, color=look.GREY, lw=0.8)
             wrong = np.sum(np.where(score > 0, 1, -1) != y)
-            tallies.append(f"{wrong} of {len(y)} {name} patients")
+            tallies.append(f"{wrong} of {len(y)} {group} patients")
         return f"With d = {d:,}, choosing on {rows}, g is wrong on {', '.join(tallies)}."
-
-    def border(ax: Axes) -> None:
-        ax.axvline(0, color=look.INK, lw=1.5)
-        for place in range(1, len(names)):
-            ax.axhline(0.5 - place, color=look.GREY, lw=0.8)
 
     panel = Panel(
         "One marker for each patient", "← g says well        score        g says ill →", "",
-        (-(reach or 1), reach or 1), (0.5 - len(names), 0.5), backdrop=border,
-        yticks={-place: name for place, name in enumerate(names)},
+        look.around([-reach, reach]), (0.5 - len(groups), 0.5),
+        yticks={-place: group for place, group in enumerate(groups)},
         legend=look.class_keys(["really well", "really ill"]),
+        backdrop=lambda ax: ax.axvline(0, color=look.INK, lw=1.5),
     )  # fmt: skip
     presets = {"5,000 columns": {"d": 5000}, "The right way": {"d": 5000, "rows": ways.stops[1]}}
     return Figure("A score made of noise", [widths, ways], [panel], draw, presets)
 
 
-def selection_leak(
-    trials: int = 100, seed: int = 0, experiment: Experiment = experiments.selection_trial
-) -> Figure:
-    """`experiment(X, y, k)` gives each way's E_cv, on 50 rows and d columns of pure noise."""
+def selection_leak(experiment: Experiment, trials: int = 100) -> Figure:
+    """Each way's E_cv, from `experiment(X, y, k)`, on 50 rows and d columns of pure noise."""
     stops = [100, 120, 200, 500, 1000, 2000, 5000]
     widths = Slider("d", "Columns measured, d", stops, 120, "{:,}")
     counts = Slider("k", "Columns kept, k", [1, 10, 100], 100)
 
-    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
-        X, y = rng.normal(size=(50, widths.stops[-1])), np.tile([1, -1], 25)
-        return ((X[:, :d], y, k) for k in counts.stops for d in widths.stops)
+    def trial(rng: Generator) -> dict[str, Any]:  # one wide table serves every setting
+        X, y = rng.normal(size=(50, stops[-1])), np.tile([1, -1], 25)
+        found = [[experiment(X[:, :d], y, k) for d in stops] for k in counts.stops]
+        return {way: [[errors[way] for errors in row] for row in found] for way in found[0][0]}
 
-    E_cv = _run(experiment, calls, [counts, widths], trials, seed, returns=())
+    E_cv = Trials(trial, trials=trials).results
     ways = Choice("rows", "Choose them on", E_cv)
     claims = _curves(widths, E_cv, {"guessing": 0.5}, by=[counts], traced=True)
 
@@ -90,12 +75,11 @@ def selection_leak(
         _histogram(spread, claimed, ways.index(rows), step=1 / 50)
         claims.draw(curve, d, k, mark=[rows])
         return (
-            f"With {k} of {d:,} noise columns, chosen on {rows}, E_cv averages "
-            f"{claimed.mean():.1%} over {counted(trials, 'table')}. It runs from "
-            f"{claimed.min():.0%} to {claimed.max():.0%}."
+            f"With {k} of {d:,} noise columns, chosen on {rows}, E_cv averages {claimed.mean():.1%}"
+            f" over {trials} tables. It runs from {claimed.min():.0%} to {claimed.max():.0%}."
         )
 
-    panels = [_histogram_panel("E_cv"), _mean_panel(claims, "E_cv")]
+    panels = [_histogram_panel("E_cv"), claims.panel(_MEAN, "E_cv", [0], yformat=_PERCENT)]
     presets = {
         "5,000 columns": {"d": 5000},
         "The right way": {"d": 5000, "rows": ways.stops[-1]},
@@ -104,13 +88,11 @@ def selection_leak(
     return Figure("Cross-validation on noise", [widths, counts, ways], panels, draw, presets)
 
 
-def pca_leak(
-    trials: int = 300, seed: int = 0, experiment: Experiment = experiments.pca_trial
-) -> Figure:
-    """`experiment(rng, stretch, k)` gives each way's E_test and E_out."""
+def pca_leak(experiment: Experiment) -> Figure:
+    """Each way's E_test against its E_out, from `experiment(rng, stretch, k)`."""
     stretches = Slider("stretch", "Stretch of x₁, x₂ and x₃", [1, 1.25, 1.5, 2], 2, "× {:g}")
     counts = Slider("k", "Components kept, k", range(1, 6), 3)
-    figure = _test_against_truth(experiment, stretches, counts, trials, seed)
+    figure = _test_against_truth(experiment, stretches, counts, trials=300)
     presets = {
         "No stretch": {"stretch": 1},
         "The right way": {"stretch": 1, "rows": figure.controls[2].stops[-1]},
@@ -120,13 +102,11 @@ def pca_leak(
     return replace(figure, title="PCA before the split", presets=presets)
 
 
-def scaling_leak(
-    trials: int = 1500, seed: int = 0, experiment: Experiment = experiments.scaling_trial
-) -> Figure:
-    """`experiment(rng, d, transform)` gives each way's E_test and E_out."""
+def scaling_leak(experiment: Experiment, trials: int = 400) -> Figure:
+    """Each way's E_test against its E_out, from `experiment(rng, d, transform)`."""
     widths = Slider("d", "Number of columns d", [5, 12, 20, 24, 28])
     transforms = Choice("transform", "Transform Φ", ["normalize", "whiten"])
-    figure = _test_against_truth(experiment, widths, transforms, trials, seed)
+    figure = _test_against_truth(experiment, widths, transforms, trials)
     presets = {
         f"{transform.capitalize()} on {rows}": {"d": 28, "transform": transform, "rows": rows}
         for transform, rows in product(transforms.stops, figure.controls[2].stops)
@@ -134,36 +114,18 @@ def scaling_leak(
     return replace(figure, title="Normalizing or whitening before the split", presets=presets)
 
 
-def real_selection_leak(
-    X: ArrayLike,
-    y: ArrayLike,
-    trials: int = 50,
-    seed: int = 0,
-    experiment: Experiment = experiments.sample_trial,
-) -> Figure:
-    """`experiment(X, y, X_new, y_new)` gives each way's E_cv and E_out, on N rows drawn from X.
-
-    It gets as many rows of one class as of the other, labelled +1 and −1 in turn.
-    """
-    X = as_matrix(X)
-    signs, names = two_classes(as_labels(y, len(X)))
-    classes = [np.flatnonzero(signs == sign) for sign in (1, -1)]
+def real_selection_leak(X: Array, y: Array, experiment: Experiment) -> Figure:
+    """Each way's E_cv and E_out, from `experiment(X, y, X_new, y_new)`. The labels are ±1."""
+    classes = [np.flatnonzero(y == sign) for sign in (1, -1)]
     fewest = min(map(len, classes))
-    if fewest < 40 or X.shape[1] <= 20:
-        raise ValueError(
-            "Give more than 20 columns to choose from, and at least 40 rows of each class. X has "
-            f"{counted(X.shape[1], 'column')}, {counted(len(classes[0]), 'row')} of class "
-            f"{names[0]}, and {len(classes[1]):,} of class {names[1]}."
-        )
-    sizes = Slider("N", "Examples N", [n for n in (20, 40, 60, 100, 160, 220) if n <= fewest])
-    fresh = min(400, 2 * fewest - sizes.stops[-1])
+    stops = [N for N in (20, 40, 60, 100, 160, 220) if 2 * fewest - N >= 400]
+    sizes = Slider("N", "Examples N", stops)
 
-    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
+    def trial(rng: Generator, N: int) -> Any:
         drawn = np.column_stack([rng.permutation(rows)[:fewest] for rows in classes]).ravel()
-        new = X[drawn[-fresh:]], signs[drawn[-fresh:]]
-        return ((X[drawn[:N]], signs[drawn[:N]], *new) for N in sizes.stops)
+        return experiment(X[drawn[:N]], y[drawn[:N]], X[drawn[-400:]], y[drawn[-400:]])
 
-    errors = _run(experiment, calls, [sizes], trials, seed)
+    errors = Trials(trial, sizes, trials=50).results
     ways = Choice("rows", "Choose columns on", errors)
     E_cv = {way: pairs[..., 0] for way, pairs in errors.items()}
     claims = _curves(sizes, E_cv, {"E_out": errors[ways.default][..., 1]}, traced=True, log=False)
@@ -175,47 +137,90 @@ def real_selection_leak(
         claimed, true = pairs.mean(axis=0)
         return (
             f"With N = {N} and the columns chosen on {rows}, E_cv averages {claimed:.1%} over "
-            f"{counted(trials, 'trial')}. E_out, measured on {fresh} new rows, averages {true:.1%}."
+            f"{len(pairs)} trials. E_out, measured on 400 new rows, averages {true:.1%}."
         )
 
-    cloud = _cloud_panel("One marker for each trial", "E_cv", np.array([*errors.values()]))
-    panels = [cloud, _mean_panel(claims, "error")]
-    presets = {"All": {"N": sizes.stops[-1]}, "The right way": {"N": 40, "rows": ways.stops[-1]}}
+    cloud = _cloud_panel("One marker for each trial", "E_cv", [*errors.values()])
+    panels = [cloud, claims.panel(_MEAN, "error", [0], yformat=_PERCENT)]
+    presets = {"All": {"N": stops[-1]}, "The right way": {"N": 40, "rows": ways.stops[-1]}}
     return Figure("Choosing columns of real data", [sizes, ways], panels, draw, presets)
 
 
-def peeking(
-    mistakes: ArrayLike,
-    trials: int = 200,
-    seed: int = 0,
-    experiment: Experiment = experiments.best_on_test,
-    traced: bool = False,
-) -> Figure:
-    """Pick the best of the first M hypotheses on a test set of K examples. A tie goes to the first.
+def by_hand(data: Experiment, experiment: Experiment, seed: int = 3) -> Figure:
+    """A border to suit 12 test points by hand. The default seed gives the median errors.
 
-    `mistakes[m, n]` says whether hypothesis m gets example n wrong. `experiment(mistakes[:M], K)`
-    gives the winner's claimed and true errors. Each trial after the first shuffles both the
-    hypotheses and the examples. A `traced` figure opens at M = 1, and grows as the slider moves.
+    `data(rng, N)` gives X and y = ±1, and `experiment(left, right, X, y)` a border's error.
     """
-    wrong = as_matrix(mistakes, "mistakes")
-    if len(wrong) < 2 or wrong.shape[1] < 400 or np.any((wrong != 0) & (wrong != 1)):
-        raise ValueError(
-            "mistakes must hold True or False, with a row for each of at least 2 hypotheses and a "
-            "column for each of at least 400 examples."
-        )
-    wrong = wrong.astype(bool)
-    counts = sorted({min(round(M), len(wrong)) for M in Slider.log_stops(1, 1000)})
-    tried = Slider("M", "Hypotheses tried, M", counts, 1 if traced else min(10, len(wrong)), "{:,}")
+    rng = default_rng(seed)
+    train, test, fresh = (data(rng, N) for N in (200, 12, 5000))
+    heights = Slider.linear_stops(-1, 1, 0.1)
+    E_test = {border: experiment(*border, *test) for border in product(heights, heights)}
+    g = min(E_test, key=lambda border: experiment(*border, *train))
+    # Of the borders that tie, the one that a hand would reach first.
+    snooped = min(E_test, key=lambda border: (E_test[border], np.abs(np.subtract(border, g)).sum()))
+
+    def show(ax: Axes, left: float, right: float, X: Any, y: Any, size: int) -> None:
+        for edge, color in (1, look.BLUE), (-1, look.RED):
+            look.polygon(ax, [(-1, left), (1, right), (1, edge), (-1, edge)], look.tint(color))
+        look.segments(ax, (-1, g[0]), (1, g[1]), color=look.INK, ls=":", lw=1.5)
+        look.segments(ax, (-1, left), (1, right), color=look.INK, lw=2.5, zorder=4)
+        look.classes(ax, X[:300], y[:300], [1, -1], ms=size)
+
+    def draw(known: Axes, unknown: Axes, left: float, right: float, new: str) -> str:
+        show(known, left, right, test[0], test[1], size=10)
+        said = f"Your border has E_test = {E_test[left, right]:.0%}, and g has {E_test[g]:.0%}."
+        if new == "hidden":
+            look.label(unknown, [0, 0], "locked away", color=look.GREY)
+            return said
+        show(unknown, left, right, fresh[0], fresh[1], size=5)
+        yours = f"your border has E_out = {experiment(left, right, *fresh):.1%}"
+        return f"{said} On 5,000 fresh points, {yours}, and g has {experiment(*g, *fresh):.1%}."
+
+    def settled(left: float, right: float, new: str) -> bool:
+        return new == "revealed" and E_test[left, right] < E_test[g]
+
+    controls = [
+        Slider("left", "Left end", heights, g[0], lambda height: signed(height, 1)),
+        Slider("right", "Right end", heights, g[1], lambda height: signed(height, 1)),
+        Choice("new", "Fresh data", ["hidden", "revealed"]),
+    ]
+    handles = [
+        Handle("The border's left end", lambda left: (-1, left)),
+        Handle("The border's right end", lambda right: (1, right)),
+    ]
+    lines = [look.key("yours", line="-"), look.key("g", line=":")]
+    keys, side, ticks = [*look.class_keys(["y = +1", "y = −1"]), *lines], (-1.12, 1.12), [-1, 0, 1]
+    panels = [
+        Panel(title, "x₁", "x₂", side, side, xticks=ticks, yticks=ticks, legend=keys)
+        for title in ("The 12 test points", "300 of the fresh points")
+    ]
+    best = {"left": snooped[0], "right": snooped[1]}
+    presets: Any = {"Best on the test set": best, "Revealed": {**best, "new": "revealed"}}
+    return Figure(
+        "Snoop by hand", controls, panels, draw, presets, handles=handles, settled=settled
+    )
+
+
+def peeking(
+    mistakes: Array, trials: int = 200, experiment: Experiment = best_on_test, traced: bool = False
+) -> Figure:
+    """The claimed and true errors of the best of M hypotheses, from `experiment(mistakes[:M], K)`.
+
+    `mistakes[m, n]` says whether hypothesis m gets example n wrong. Each trial after the first
+    shuffles both hypotheses and examples. A `traced` figure opens at M = 1.
+    """
+    counts = sorted({min(round(M), len(mistakes)) for M in Slider.log_stops(1, 1000)})
+    tried = Slider("M", "Hypotheses tried, M", counts, 1 if traced else min(10, counts[-1]), "{:,}")
     tested = Slider("K", "Test examples K", [25, 50, 100, 200], 50)
-    unshuffled = iter([wrong])  # for the first trial alone
+    unshuffled = iter([mistakes])
 
-    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
-        rows, columns = map(rng.permutation, wrong.shape)
-        table = next(unshuffled, wrong[rows].take(columns, axis=1))
-        return ((table[:M], K) for K in tested.stops for M in counts)
+    def trial(rng: Generator) -> list[Any]:
+        rows, columns = map(rng.permutation, mistakes.shape)
+        table = next(unshuffled, mistakes[rows].take(columns, axis=1))
+        return [[experiment(table[:M], K) for M in counts] for K in tested.stops]
 
-    (winners,) = _run(experiment, calls, [tested, tried], trials, seed, named=False).values()
-    alone = np.array([[experiment(row[None], K) for row in wrong[:1000]] for K in tested.stops])
+    (winners,) = Trials(trial, trials=trials).results.values()
+    alone = np.array([[experiment(row[None], K) for row in mistakes] for K in tested.stops])
     claimed, true = {"claimed error": winners[..., 0]}, {"true error": winners[..., 1]}
     errors = _curves(tried, claimed, true, by=[tested], log=True, traced=traced)
     note = f" These are means over {trials} test sets; the left panel shows one." * (trials > 1)
@@ -230,33 +235,29 @@ def peeking(
         )
 
     field = _cloud_panel("Each hypothesis, and the winner", "E_test", alone)
-    panels = [field, _mean_panel(errors, "error", "The winner")]
+    panels = [field, errors.panel("The winner", "error", [0], yformat=_PERCENT)]
     most = {"M": counts[-1]}
     presets = {"Try one": {"M": 1}, "Try all": most, "Try all, K = 200": {**most, "K": 200}}
     return Figure("Choosing a hypothesis on the test set", [tried, tested], panels, draw, presets)
 
 
-def your_selection(predict_held: Callable[[Array, Array, Array, int], Any]) -> Figure:
+def your_selection(predict_held: Experiment) -> Figure:
     """`predict_held(X, y, held, k)` beside the wrong way, as 10 of 500 columns gain a signal."""
     trials, d, k, y, held = 40, 500, 10, np.tile([1, -1], 40), np.arange(80) >= 40
     stops = Slider.linear_stops(0, 1, 0.1)
     signals = Slider("signal", "Strength of the signal", stops, show="{:.1f} σ")
 
-    def both_ways(X: Array) -> dict[str, float]:
-        Z = X[:, experiments.best_columns(X, y, k)]
-        leaky = experiments.nearest_labels(Z[~held], y[~held], Z[held])
+    def trial(rng: Generator, signal: float) -> dict[str, float]:
+        X = rng.normal(size=(len(y), d)) + signal * np.outer(y, rng.permutation(d) < k)
+        Z = X[:, best_columns(X, y, k)]
+        leaky = nearest_labels(Z[~held], y[~held], Z[held])
         yours = call(predict_held, X, y, held, k, shape=leaky.shape)
         return {"all rows": np.mean(leaky != y[held]), "your function": np.mean(yours != y[held])}
 
-    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
-        noise, planted = rng.normal(size=(len(y), d)), np.outer(y, rng.permutation(d) < k)
-        return ((noise + signal * planted,) for signal in stops)
-
-    waiting = None
     try:
-        errors = _run(both_ways, calls, [signals], trials, seed=0, returns=())
+        errors, waiting = Trials(trial, signals, trials=trials).results, None
     except Mistake as mistake:
-        errors, waiting = {"your function": np.full((1, len(stops)), np.nan)}, mistake
+        errors, waiting = {"your function": np.full(len(stops), np.nan)}, mistake
     claims = _curves(signals, errors, {"guessing": 0.5})
 
     def draw(spread: Axes, curve: Axes, signal: float) -> str:
@@ -269,118 +270,38 @@ def your_selection(predict_held: Callable[[Array, Array, Array, int], Any]) -> F
             f"averages {own:.1%} over {trials} trials. Choosing on all rows claims {leaky:.1%}."
         )
 
-    panels = [_histogram_panel("your E_test"), _mean_panel(claims, "E_test")]
+    panels = [_histogram_panel("your E_test"), claims.panel(_MEAN, "E_test", [0], yformat=_PERCENT)]
     return Figure("Your function on noise, and on a signal", [signals], panels, draw)
 
 
-def _test_against_truth(
-    experiment: Experiment, main: Slider, other: Slider | Choice, trials: int, seed: int
-) -> Figure:
-    """For `experiment(rng, main, other)`: a cloud of trials, and the mean of E_test ÷ E_out."""
-
-    def calls(rng: Generator) -> Iterable[tuple[Any, ...]]:
-        start = rng.integers(2**62)  # the same numbers at every setting make a smooth curve
-        return ((default_rng(start), a, b) for b in other.stops for a in main.stops)
-
-    errors = _run(experiment, calls, [other, main], trials, seed)
-    if min(pairs.min() for pairs in errors.values()) <= 0:
-        raise ValueError("This figure divides errors, so they must be above 0. Add some noise.")
-    ways = Choice("rows", "Fit Φ on", errors)
-    ratios = {way: pairs[..., 0] / pairs[..., 1] for way, pairs in errors.items()}
+def _test_against_truth(experiment: Experiment, main: Slider, other: Any, trials: int) -> Figure:
+    """A cloud of trials and the mean of E_test ÷ E_out, for `experiment(rng, main, other)`."""
+    runs = Trials(experiment, main, other, trials=trials)
+    ways = Choice("rows", "Fit Φ on", runs.results)
+    ratios = {way: pairs[..., 0] / pairs[..., 1] for way, pairs in runs.results.items()}
     shares = _curves(main, ratios, {"honest": 1}, by=[other], traced=True)
 
     def draw(cloud: Axes, curve: Axes, rows: str, **values: Any) -> str:
         a, b = values[main.name], values[other.name]
-        _cloud(cloud, errors[rows][:, other.index(b), main.index(a)], ways.index(rows))
+        _cloud(cloud, runs.at(a, b)[rows], ways.index(rows))
         shares.draw(curve, a, b, mark=[rows])
-        share, doubt = shares.at(a, b)[rows]
-        margin = f", give or take {doubt:.0%}" * (trials > 1)
+        share, margin = shares.at(a, b)[rows]
         return (
             f"With {main.name} = {a}, {other.name} = {b} and Φ fitted on {rows}, E_test averages "
-            f"{share:.0%} of E_out over {counted(trials, 'trial')}{margin}."
+            f"{share:.0%} of E_out over {trials} trials, give or take {margin:.0%}."
         )
 
-    cloud = _cloud_panel(
-        "One marker for each trial", "E_test", np.array([*errors.values()]), log=True
-    )
-    panels = [cloud, _mean_panel(shares, "E_test ÷ E_out", including=(0.7, 1.3))]
+    cloud = _cloud_panel("One marker for each trial", "E_test", [*runs.results.values()], log=True)
+    panels = [cloud, shares.panel(_MEAN, "E_test ÷ E_out", [0.7, 1.3], yformat=_PERCENT)]
     return Figure("", [main, other, ways], panels, draw)
 
 
-def _run(
-    experiment: Experiment,
-    calls: Calls,
-    controls: Sequence[Slider | Choice],
-    trials: int,
-    seed: int,
-    returns: tuple[int, ...] = (2,),
-    named: bool = True,
-) -> dict[str, Array]:
-    """For each way, what the experiment returns, by trial and then by the stop of each control.
-
-    `calls(rng)` gives the experiment's arguments at all the settings of one trial.
-    """
-    require_count("trials", trials, 10_000, "trials allowed")
-    wanted = f"a dict with, for each of 1 to 3 ways, {_RETURNS[returns]}"
-    results: dict[str, list[Any]] = {}
-    for n in tqdm(range(trials), "Running the trials", delay=3, leave=False, file=sys.stdout):
-        for arguments in calls(default_rng([seed, n])):
-            result = experiment(*arguments)
-            ways = result if named else {"": result}
-            if not (
-                isinstance(ways, Mapping)
-                and 1 <= len(ways) <= len(_STYLES)
-                and (not results or ways.keys() == results.keys())
-                and all(_are_numbers(errors, returns) for errors in ways.values())
-            ):
-                raise ValueError(
-                    f"The experiment must always return {wanted if named else _RETURNS[returns]}, "
-                    f"with no NaN or infinity. In trial {n + 1} it returned {result!r:.200}."
-                )
-            for way, errors in ways.items():
-                results.setdefault(way, []).append(errors)
-    shape = trials, *(len(control.stops) for control in controls), *returns
-    return {way: np.reshape(errors, shape) for way, errors in results.items()}
+def _curves(along: Slider, ways: Mapping[str, Array], truth: Any, **options: Any) -> look.Curves:
+    styles = [*_STYLES[: len(ways)], (look.INK, ":")]
+    return look.Curves(along, {**ways, **truth}, styles=styles, **options)
 
 
-def _are_numbers(values: Any, shape: tuple[int, ...]) -> bool:
-    try:
-        numbers = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
-        return False
-    return numbers.shape == shape and bool(np.isfinite(numbers).all())
-
-
-def _groups(study: Any) -> dict[str, Array]:
-    with suppress(AttributeError, TypeError, ValueError):
-        groups = {name: as_matrix(pair) for name, pair in study.items()}
-        if groups and all(np.isin(y, [1, -1]).all() for _, y in groups.values()):
-            return groups
-    raise ValueError(
-        "The experiment must return a dict with a pair (scores, labels) for each group: a number "
-        "for each patient, with no NaN or infinity, and as many labels, each +1 or −1."
-    )
-
-
-def _curves(
-    along: Slider, ways: Mapping[str, Array], truth: Mapping[str, Any], **options: Any
-) -> look.Curves:
-    return look.Curves(along, {**ways, **truth}, styles=[*_STYLES[: len(ways)], _TRUTH], **options)
-
-
-def _mean_panel(
-    curves: look.Curves,
-    ylabel: str,
-    title: str = "Mean of the trials",
-    including: tuple[float, float] = (0, 0.05),
-) -> Panel:
-    """The axis always reaches `including`, so that its ends do not hint at the result."""
-    panel = curves.panel(title, ylabel, yformat=_PERCENT)
-    heights = [*including, *(panel.ylim or ())]
-    return replace(panel, ylim=(min(heights), max(heights)))
-
-
-def _cloud_panel(title: str, claim: str, errors: Array, log: bool = False) -> Panel:
+def _cloud_panel(title: str, claim: str, errors: Any, log: bool = False) -> Panel:
     """Claimed error against true error. What falls below the diagonal is too good to be true."""
     low, high = np.quantile(errors, [0, 0.999]) * [0.8, 1.25] if log else (0, np.max(errors) + 0.03)
     limits = low, high
@@ -399,8 +320,8 @@ def _cloud_panel(title: str, claim: str, errors: Array, log: bool = False) -> Pa
 
 
 def _cloud(ax: Axes, pairs: Array, way: int) -> None:
-    """A marker for each of the first trials. One that is off the scale sits on the edge."""
-    trials = np.clip(pairs[:_MOST_MARKERS, ::-1], *ax.get_xlim())
+    """Draw a marker for each of the first 300 trials. One off the scale sits on the edge."""
+    trials = np.clip(pairs[:300, ::-1], *ax.get_xlim())
     look.points(ax, trials, _STYLES[way][0], _MARKERS[way], ms=5, mew=0.3)
 
 
@@ -413,6 +334,6 @@ def _histogram_panel(claim: str) -> Panel:
 
 
 def _histogram(ax: Axes, errors: Array, way: int, step: float) -> None:
-    """The errors are multiples of `step`, and each multiple gets a bar."""
+    """Draw a bar for each multiple of `step` among the errors."""
     at, counts = np.unique(np.rint(errors / step), return_counts=True)
     look.bars(ax, at * step, counts / counts.max(), _STYLES[way][0], width=0.85 * step)
