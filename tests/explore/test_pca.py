@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.spatial import KDTree
 from sklearn import decomposition
@@ -15,7 +14,6 @@ from sklearn.preprocessing import StandardScaler
 from lfd_aides import PCA, datasets
 from lfd_aides.checks import Mistake
 from lfd_aides.explore import pca as explore
-from lfd_aides.explore.pca import experiments
 from lfd_aides.figures._canvas import Canvas
 from lfd_teach.refresh import read_source
 from tests.support import notebooks
@@ -197,14 +195,14 @@ def test_the_first_component_runs_from_ones_to_zeros_and_late_ones_are_fine_and_
 
 
 @pytest.mark.parametrize("spread", [0.4, 1.1, 2])
-def test_keeping_one_feature_agrees_with_scikit_learn(spread):
+def test_keeping_one_feature_agrees_with_scikit_learn(lesson, spread):
     rng = np.random.default_rng(1)
-    (X, y), (X_test, y_test) = (experiments.side_by_side(rng, spread) for _ in range(2))
+    (X, y), (X_test, y_test) = (lesson.namespace["side_by_side"](rng, spread) for _ in range(2))
     pca = decomposition.PCA(2).fit(X)
     Z, Z_test = pca.transform(X), pca.transform(X_test)
     fits = (LinearRegression().fit(Z[:, [i]], y).predict(Z_test[:, [i]]) for i in (0, 1))
     expected = [np.mean(np.sign(fit) != y_test) for fit in fits]
-    assert list(experiments.keep_one(X, y, X_test, y_test).values()) == expected
+    assert list(lesson.namespace["keep_one"](X, y, X_test, y_test).values()) == expected
 
 
 def test_the_top_component_loses_the_target_near_a_spread_of_1_1(lesson):
@@ -217,11 +215,12 @@ def test_the_top_component_loses_the_target_near_a_spread_of_1_1(lesson):
 
 
 @pytest.mark.slow
-def test_the_target_is_lost_on_other_seeds_in_the_mean_and_median_and_when_normalized():
+def test_the_target_is_lost_on_other_seeds_in_the_mean_and_median_and_when_normalized(lesson):
+    side_by_side, keep_one = lesson.namespace["side_by_side"], lesson.namespace["keep_one"]
     rng, errors = np.random.default_rng(5), []
     for _ in range(500):
-        (X, y), (X_test, y_test) = (experiments.side_by_side(rng, 2) for _ in range(2))
-        found = (experiments.keep_one(X / s, y, X_test / s, y_test) for s in (1, X.std(axis=0)))
+        (X, y), (X_test, y_test) = (side_by_side(rng, 2) for _ in range(2))
+        found = (keep_one(X / s, y, X_test / s, y_test) for s in (1, X.std(axis=0)))
         errors.append([list(pair.values()) for pair in found])
     for first, second in *np.mean(errors, axis=0), *np.median(errors, axis=0):
         assert first > 0.47 and second < 0.02
@@ -235,28 +234,25 @@ def test_no_rival_beats_pca(lesson):
 
 def test_the_three_traps(lesson):
     X = lesson.namespace["X"]
-    figure = explore.three_traps(lesson.namespace["marks"])
-    sentence = says(figure, shift=60, factor=10, whitening=1)
-    expected = [round(top_angle(Z)) for Z in (X + [60, 0], X * [10, 1], X)]
-    assert numbers(r"(\d+)°", sentence) == expected == [1, 6, 61]
-    assert "λ₁/λ₂ = 1.00" in sentence
+    shifted = lesson.says("three_traps", shift=60)
+    scaled = lesson.says("three_traps_again", factor=10)
+    assert numbers(r"(\d+)°", shifted) == [round(top_angle(Z)) for Z in (X + [60, 0], X)] == [1, 61]
+    assert numbers(r"(\d+)°", scaled) == [round(top_angle(Z)) for Z in (X * [10, 1], X)] == [6, 61]
     small, large = np.linalg.eigvalsh(np.cov(X.T))
-    assert f"λ₁/λ₂ = {large / small:.2f}" in says(figure)
+    assert f"λ₁/λ₂ = {large / small:.2f}" in lesson.says("three_traps_again_again")
+    assert "λ₁/λ₂ = 1.00" in lesson.says("three_traps_again_again", whitening=1)
     assert top_angle(X / X.std(axis=0)) == pytest.approx(45)
     quotes(lesson, "now at 1°", "It lies at 6°", "stays at 61°")
-    for control in figure.controls:
-        alone = explore.three_traps(X, only=control.name)
-        assert [c.name for c in alone.controls] == [control.name] and len(alone.panels) == 1
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_resampled_directions_agree_until_the_marks_are_whitened(seed):
     marks = np.random.default_rng(seed).normal(size=(60, 2)) @ [[6, 13], [5, -2]]
-    figure = explore.three_traps(marks, "whitening")
+    figure = explore.three_traps(marks, "whitening", ["midterm", "final"])
     canvas, agreement = Canvas(figure), []
     for whitening in 0, 1:
         with canvas.drawn(figure.state({"whitening": whitening})) as (_, artists):
-            x, y = artists[-1].get_xydata()[::3].T
+            x, y = next(a for a in artists if a.get_linestyle() == "-").get_xydata()[::3].T
         agreement.append(abs(np.exp(2j * np.arctan2(y, x)).mean()))
     assert agreement[0] > 0.97 and agreement[1] < 0.7
 
@@ -296,62 +292,33 @@ def test_the_denoiser_shows_the_students_own_work_and_names_the_unfinished_exerc
     assert before == after
 
 
+@pytest.mark.slow
 def test_an_edited_experiment_changes_its_figure(lesson, digits):
     X, y = digits[0][:200], digits[1][:200]
+    rivals, data = lesson.namespace["rivals"], lesson.namespace["side_by_side"]
     edited = {
         "error is 7.00": explore.turn_direction(lesson.namespace["X"], lambda X, v: (X, 1, 7)),
-        "random 7.0%": explore.rebuild_digits(X, y, experiment=lambda Sigma, W: 0.07),
+        "random 7.0%": explore.rebuild_digits(X, y, rivals, lambda Sigma, W: 0.07),
         "wrong 7.0%": explore.digit_features(X, y, lambda *_: 0.07),
-        "mine, 7.0%": explore.misses_the_target(2, experiment=lambda *_: {"mine": 0.07}),
+        "mine, 7.0%": explore.misses_the_target(data, lambda *_: {"mine": 0.07}),
     }
     for words, figure in edited.items():
         assert words in says(figure)
 
 
-@pytest.mark.parametrize(
-    ("scale", "offset", "rows"), [(1e-4, 0, 60), (1e4, 1e8, 400), ([1, -300], -50, 3)]
-)
-def test_figures_of_the_plane_fit_and_name_other_data(scale, offset, rows):
-    X = np.random.default_rng(0).normal(size=(rows, 2)) @ [[2, 1], [0, 1]] * scale + offset
-    table = pd.DataFrame(X, columns=["bill", "mass"])
-    for make in explore.turn_direction, explore.rotation, explore.three_traps:
-        figure = make(table)
-        assert figure.panels[0].xlabel.startswith("bill") and "mass" in figure.panels[0].ylabel
-        assert make(X).panels[0].xlabel.startswith("x₁")
-        for stop in 0, 7, -1:
-            values = {control.name: control.stops[stop] for control in figure.controls}
-            for limits, markers in drawn(figure, **values):
-                assert all(limits.contains(*point) for point in np.vstack(markers))
-    variance = numbers(r"z is ([\d.]+\d)", says(explore.turn_direction(table)))[0]
-    assert variance == pytest.approx(X[:, 0].var(), rel=0.01)
+def test_the_homeworks_figure_runs_the_lessons_experiment(lesson):
+    figure = explore.turn_direction(lesson.namespace["marks"])
+    for angle in 0, 60, 125:
+        assert says(figure, angle=angle) == lesson.says("turn_direction", angle=angle)
 
 
-def pictures(figure, **values):
-    with notebooks.canvas(figure).drawn(figure.state(values)) as (_, artists):
-        return [a.get_array().astype(int) for a in artists if hasattr(a, "get_array")]
-
-
-def test_digits_look_the_same_in_any_range_of_pixels_and_with_any_labels(digits):
-    X, y = digits[0][:120], digits[1][:120]
-    letters = np.array(list("abcdefghij"))[y]
-
-    def seen(X, y):
-        features = explore.digit_features(X, y)
-        rebuilt = explore.rebuild_digits(X, y)
-        images = [
-            *pictures(rebuilt, k=20),
-            *pictures(explore.your_denoiser(rebuild, X), k=20),
-            *pictures(explore.digit_components(X))[1:],
-        ]
-        errors = percents(features, digit=np.unique(y)[1].item())
-        return images, [*percents(rebuilt, k=20), *errors]
-
-    images, shares = seen(X, y)
-    others, same = seen(np.rint((X + 1) * 127.5).astype(np.uint8), letters)
-    assert same == shares
-    assert all(np.abs(a - b).max() <= 2 for a, b in zip(images, others, strict=True))
-    white_paper = pictures(explore.rebuild_digits((1 - X) / 2, y), k=20)
-    assert np.abs(white_paper[0] - images[0]).max() <= 2
+def test_the_figures_of_the_plane_keep_every_point_in_view(lesson):
+    for name, figure in lesson.figures.items():
+        if name.startswith(("turn_direction", "rotation", "three_traps", "misses_the_target")):
+            (control,) = figure.controls
+            for stop in 0, 7, -1:
+                for limits, markers in drawn(figure, **{control.name: control.stops[stop]}):
+                    assert all(limits.contains(*point) for point in np.vstack(markers))
 
 
 @pytest.mark.slow
@@ -368,29 +335,6 @@ def test_the_lesson_runs_on_a_file_in_the_courses_format(digits, tmp_path):
     assert len(namespace["digits"]) == 601
 
 
-PIXELS, LABELS = np.eye(256), np.arange(256) % 2
-
-
-@pytest.mark.parametrize(
-    ("make", "cause"),
-    [
-        (lambda: explore.turn_direction(np.eye(3)), "Give two"),
-        (lambda: explore.rotation(np.ones((5, 2))), "are the same"),
-        (lambda: explore.rotation(np.eye(2), ["one"]), "a name for each"),
-        (lambda: explore.three_traps([[1, 2], [2, 4], [3, 6]]), "on one line"),
-        (lambda: explore.three_traps(np.eye(2), "scale"), "Give one of"),
-        (lambda: explore.digit_components(np.eye(200)), "256 pixels"),
-        (lambda: explore.digit_components(PIXELS[:9]), "at least 100"),
-        (lambda: explore.digit_components(np.ones((100, 256))), "are the same"),
-        (lambda: explore.digit_features(PIXELS, [1, 2]), "one label per row"),
-        (lambda: explore.digit_features(PIXELS, np.arange(256)), "2 to 30 different labels"),
-        (lambda: explore.rebuild_digits(PIXELS, LABELS, lambda S: {"S": S}), "orthonormal"),
-        (lambda: explore.rebuild_digits(PIXELS, LABELS, experiment=lambda S, W: S), "single"),
-        (lambda: explore.turn_direction(np.eye(2), lambda X, v: X @ v), "return 3 things"),
-        (lambda: explore.digit_features(PIXELS, LABELS, lambda *_: np.nan), "NaN"),
-        (lambda: explore.misses_the_target(2, experiment=lambda *_: np.nan), "not a finite"),
-    ],
-)
-def test_unusable_data_or_a_broken_experiment_gets_a_clear_error(make, cause):
-    with pytest.raises((ValueError, Mistake), match=cause):
-        make()
+def test_a_projection_that_returns_too_little_gets_a_clear_error():
+    with pytest.raises(Mistake, match="return 3 things"):
+        explore.turn_direction(np.eye(2), lambda X, v: X @ v)

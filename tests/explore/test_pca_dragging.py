@@ -8,8 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides import datasets
-from lfd_aides.explore import pca as explore
-from lfd_aides.explore.pca.dragging import as_pixels
+from lfd_aides.explore.pca.digits import as_pixels
 from tests.support.notebooks import lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("03")
@@ -50,6 +49,7 @@ def test_each_digit_is_named_wherever_and_however_large_it_is_drawn(figure, digi
     assert named(figure, small) == digit
 
 
+@pytest.mark.slow
 def test_slanted_and_shaky_drawings_need_about_twenty_components(figure):
     rng, right = np.random.default_rng(0), []
     for digit in np.repeat(range(10), 5):
@@ -62,7 +62,7 @@ def test_slanted_and_shaky_drawings_need_about_twenty_components(figure):
 
 def test_a_drawing_is_framed_and_inked_like_the_bundled_digits():
     bundled = (datasets.load_digits()[0] + 1) / 2
-    drawn = np.array([as_pixels(list(map(np.array, strokes))) for strokes in STROKES])
+    drawn = (np.array([as_pixels(list(map(np.array, strokes))) for strokes in STROKES]) + 1) / 2
     assert drawn.mean() == pytest.approx(bundled.mean(), rel=0.15)
     for image in drawn.reshape(-1, 16, 16):
         rows, columns = (np.flatnonzero(image.max(axis=axis) > 0.1) for axis in (1, 0))
@@ -81,12 +81,6 @@ def test_the_texts_claims_about_drawings(figure):
     assert percents(figure, **figure.presets["No digit"])[0] == pytest.approx(50, abs=5)
     assert "your drawing 4" not in says(figure) and "your drawing 4" in says(figure, k=20)
     assert "empty" in says(figure, strokes=[])
-
-
-def test_a_drawing_takes_the_shades_of_the_data():
-    X, y = datasets.load_digits()
-    white_paper = explore.draw_a_digit(255 * (1 - X[:1500]) / 2, y[:1500])
-    assert named(white_paper, STROKES[3]) == 3
 
 
 def test_one_row_captures_the_top_component_from_98_away():

@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.pca.dragging import draw_a_digit, far_point
-from lfd_aides.explore.pca.drawing import (
+from lfd_aides.explore.pca.digits import (
     digit_components,
     digit_features,
-    misses_the_target,
+    draw_a_digit,
     rebuild_digits,
+    your_denoiser,
+)
+from lfd_aides.explore.pca.plane import (
+    far_point,
+    misses_the_target,
     rotation,
     three_traps,
     turn_direction,
-    your_denoiser,
 )
 from lfd_aides.figures import Question
 
