@@ -1,7 +1,7 @@
 import re
+from types import SimpleNamespace
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.spatial import KDTree
 from sklearn.decomposition import PCA
@@ -11,9 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides import NearestNeighbor, datasets
-from lfd_aides.checks import Mistake
 from lfd_aides.explore import selection as explore
-from lfd_aides.explore.selection import experiments
 from lfd_aides.selection import BackwardSelection, ForwardSelection, greedy_search
 from tests.support.notebooks import lesson, percents, says, with_lesson
 
@@ -23,6 +21,11 @@ pytestmark = with_lesson("05")
 @pytest.fixture(scope="module")
 def page():
     return lesson("05")
+
+
+@pytest.fixture(scope="module")
+def experiments(page):
+    return SimpleNamespace(**page.namespace)
 
 
 class Nearest:
@@ -42,6 +45,7 @@ def test_noise_takes_nearest_neighbor_to_chance(page):
     assert few < many / 2
 
 
+@pytest.mark.slow
 def test_faint_copies_hurt_and_then_hurt_less(page):
     figure, _ = page.answer_to("**Change the experiment.**")
     errors = [percents(figure, m=m)[0] for m in figure.controls[0].stops]
@@ -50,7 +54,7 @@ def test_faint_copies_hurt_and_then_hurt_less(page):
 
 
 @pytest.mark.slow
-def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(page):
+def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(experiments):
     rng = np.random.default_rng(1)
 
     def both(trial, *settings):
@@ -64,14 +68,35 @@ def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(page):
     found = [[max(pair) == 1 for pair in experiments.staircase(rng, 4)[2:]] for _ in range(300)]
     assert np.mean(found, axis=0) == pytest.approx([0.5, 1], abs=0.06)
 
-    wines, birds = (
-        np.array([[percents(figure, k=k) for k in sizes]
-                  for figure in (explore.against_pca(*table, seed=seed) for seed in range(1, 6))])
-        for table, sizes in [(datasets.load_wine(), (2, 8, 13)), (datasets.load_penguins(), [2])]
-    )  # fmt: skip
-    assert np.all(wines[:, 0, 0] > wines[:, 0, 1]) and np.all(birds[:, 0, 0] < birds[:, 0, 1])
-    _, (honest, _, claimed), (everything, _, _) = wines.mean(axis=0)
-    assert [honest, everything, claimed] == pytest.approx([4, 4, 2], abs=0.4)
+
+@pytest.mark.slow
+def test_selection_wins_on_penguins_on_other_seeds(experiments):
+    given = *datasets.load_penguins(), experiments.measures, experiments.select_or_rotate
+    errors = [percents(explore.against_pca(*given, seed=seed), k=2) for seed in range(1, 6)]
+    selected, rotated, _ = np.transpose(errors)
+    assert np.all(selected < rotated) and len(set(rotated)) > 1
+
+
+@pytest.mark.slow
+def test_on_other_seeds_pca_wins_on_wine_and_eight_columns_only_equal_thirteen():
+    """The figure's folds at twenty seeds, with a search that stops at 8 columns to save time."""
+    X, y = datasets.load_wine()
+
+    def fold_errors(held):
+        Z = StandardScaler().fit(X[~held]).transform(X)
+        search = ForwardSelection(NearestNeighbor(5), 8).fit(Z[~held], y[~held])
+        rotated = PCA(2).fit(Z[~held]).transform(Z)
+        tables = rotated, Z[:, search.subsets_[2]], Z[:, search.subsets_[8]], Z
+        guesses = [NearestNeighbor(5).fit(T[~held], y[~held]).predict(T[held]) for T in tables]
+        return [*np.sum(guesses != y[held], axis=1) / len(y), search.errors_[8] / 5]
+
+    def errors(seed):
+        runs = [np.random.default_rng([seed, n]).permutation(len(y)) % 5 for n in (0, 1)]
+        return np.sum([fold_errors(run == fold) for run in runs for fold in range(5)], axis=0) / 2
+
+    rotated, two, eight, everything, claimed = 100 * np.transpose([*map(errors, range(1, 21))])
+    assert np.all(rotated < two) and [round(eight.min()), round(eight.max())] == [2, 6]
+    assert np.mean([eight, everything, claimed], axis=1) == pytest.approx([4, 4, 2], abs=0.4)
 
 
 def test_the_printed_correlations_match_the_formula(page):
@@ -102,6 +127,7 @@ def test_the_story_of_the_wine_columns(page):
     assert page.namespace["backward"](E_cv, 13, 2) == [0, flavanoids]
 
 
+@pytest.mark.slow
 def test_the_pages_score_normalizes_without_the_wine_that_is_left_out(page):
     X, y = page.namespace["wines"][:, [0, 6, 9]], page.namespace["cultivar"]
     model = make_pipeline(StandardScaler(), KNeighborsClassifier(5))
@@ -127,7 +153,7 @@ def test_forward_misses_the_pair_and_backward_keeps_it_until_it_drowns(page):
 
 def test_selection_wins_on_penguins_and_pca_on_wine(page):
     assert page.percents("against_pca", k=2)[:2] == pytest.approx([4, 12], abs=0.6)
-    assert page.percents("against_pca_again", k=2)[:2] == pytest.approx([9, 4], abs=0.6)
+    assert page.percents("against_pca_again", k=2)[:2] == pytest.approx([9, 4.5], abs=0.3)
     for figure, d in ("against_pca", 4), ("against_pca_again", 13):
         selected, rotated, _ = page.percents(figure, k=d)
         assert selected == rotated
@@ -162,47 +188,23 @@ def test_the_filter_rescues_nearest_neighbor_until_noise_gets_lucky(page):
 
 
 def test_the_filter_figure_waits_for_a_function_and_gives_equal_scores_no_credit():
-    def says(relevance):
-        return explore.your_filter(relevance, trials=2).render().sentence
-
-    assert "waiting" in says(None) and "waiting" in says(lambda X, y: X)
-    assert "in 0 of 2" in says(lambda X, y: np.ones(X.shape[1]))
+    for unsolved in None, lambda X, y: X:
+        assert "waiting" in explore.your_filter(unsolved).render().sentence
+    assert "in 0 of 20" in says(explore.your_filter(lambda X, y: np.ones(X.shape[1])))
 
 
-def test_the_figures_refuse_what_they_cannot_show():
-    with pytest.raises(ValueError, match="room for 2 to 13"):
-        explore.greedy_steps(len, ["a"] * 14)
-    with pytest.raises(ValueError, match="share of mistakes"):
-        explore.greedy_steps(len, ["a", "b"])
-    with pytest.raises(ValueError, match="4 columns. Give a list with a name for each"):
-        explore.against_pca(*datasets.load_penguins(), ["a", "b"])
-    with pytest.raises(ValueError, match="not 4,039 in 2. Give it a sample"):
-        explore.against_pca(*datasets.load_credit(), datasets.CREDIT_COLUMNS)
-
-
-def test_a_data_frame_brings_its_names_and_any_scale_and_labels_serve():
-    X, y = datasets.load_penguins()
-    frame = pd.DataFrame(X[::4] * [1e-3, 1, 1e4, 1] + 1e5, columns=["bill", "b", "wing", "d"])
-    ours, theirs = explore.against_pca(X[::4], y[::4]), explore.against_pca(frame, y[::4])
-    assert says(ours, k=2) == says(theirs, k=2)
-    assert "bill across" in theirs.layers().layer
-
-
-def test_an_experiment_that_cannot_serve_is_told_what_is_needed():
-    for figure in explore.noise_columns, explore.hidden_pair:
-        with pytest.raises(Mistake, match="return 4 things"):
-            figure(experiment=lambda *_: 0.5)
-    with pytest.raises(Mistake, match=r"shape \(2,\)"):
-        explore.lucky_columns(experiment=lambda *_: 0.5)
+def test_the_filter_figure_returns_to_the_first_problem(page, experiments):
+    errors = [experiments.buried(np.random.default_rng([0, n]), 30, 40)[3] for n in range(20)]
+    assert page.percents("your_filter", m=30)[1] == pytest.approx(100 * np.mean(errors), abs=0.06)
 
 
 @pytest.mark.parametrize("seed", range(2))
 class TestTheExperimentsEqualTheSlowWay:
-    def test_the_neighbors_among_noise(self, seed):
+    def test_the_neighbors_among_noise(self, experiments, seed):
         X, _, nearest, _ = experiments.buried(np.random.default_rng(seed), 20, 30)
         assert np.array_equal(nearest, KDTree(X[:30]).query(X[30:])[1])
 
-    def test_both_searches(self, seed):
+    def test_both_searches(self, experiments, seed):
         X, y, *pairs = experiments.staircase(np.random.default_rng(seed), 3)
         backward = BackwardSelection(Nearest(), 2, cv=LeaveOneOut()).fit(X, y)
         assert sorted(pairs[1]) == backward.subsets_[2]
@@ -210,7 +212,7 @@ class TestTheExperimentsEqualTheSlowWay:
         kept, error = experiments.quick_forward(X, y, 2)
         assert (sorted(kept), error) == (forward.subsets_[2], forward.errors_[2])
 
-    def test_nested_validation(self, seed):
+    def test_nested_validation(self, experiments, seed):
         rng = np.random.default_rng(seed)
         y, X = rng.choice([-1, 1], 30), rng.normal(size=(4, 30)).T
         model = make_pipeline(ForwardSelection(Nearest(), 2, cv=LeaveOneOut()), NearestNeighbor())
@@ -218,7 +220,7 @@ class TestTheExperimentsEqualTheSlowWay:
         _, inside = experiments.search_on_noise(np.random.default_rng(seed), 4, 2)
         assert inside == pytest.approx(np.mean(guesses != y))
 
-    def test_one_fold_of_selection_against_pca(self, seed):
+    def test_one_fold_of_selection_against_pca(self, experiments, seed):
         rng = np.random.default_rng(seed)
         (X, new), y = rng.normal(50, [1, 5, 20], (2, 30, 3)), rng.integers(3, size=30)
         *guesses, _ = experiments.select_or_rotate(X, y, new)

@@ -2,14 +2,8 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.selection.drawing import (
-    against_pca,
-    greedy_steps,
-    hidden_pair,
-    lucky_columns,
-    noise_columns,
-    your_filter,
-)
+from lfd_aides.explore.selection.noise import noise_columns, your_filter
+from lfd_aides.explore.selection.search import against_pca, greedy_steps, hidden_pair, lucky_columns
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
