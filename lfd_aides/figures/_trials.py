@@ -104,8 +104,9 @@ def named_arrays(result: Any, trial: Callable[..., Any]) -> dict[str, Array]:
     if result is None:
         raise ValueError("It returned nothing. End it with `return`.")
     named = result if isinstance(result, Mapping) else {name_of(trial).replace("_", " "): result}
-    for given in named.values():
+    for name, given in named.items():
         value = np.asarray(given)
         if value.dtype.kind not in "biuf" or np.ma.is_masked(given) or np.isnan(value).any():
-            raise ValueError(f"It returned {given!r:.80}, which is not a finite number.")
+            what = f"an array for {name!r} with an entry" if value.ndim else f"{given!r:.80},"
+            raise ValueError(f"It returned {what} which is not a finite number.")
     return {str(name): np.asarray(value) for name, value in named.items()}

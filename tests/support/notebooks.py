@@ -94,7 +94,8 @@ def code_of(name):
 def run(code):
     """From top to bottom. An exercise runs as it is given, and then solved."""
     result = Lesson()
-    with redirect_stdout(io.StringIO()) as printed:
+    no_progress_bar = patch("lfd_aides.figures._trials._PATIENCE", 1e6)
+    with redirect_stdout(io.StringIO()) as printed, no_progress_bar:
         for source, solution in code:
             value = run_cell(source, result.namespace)
             if isinstance(value, Figure):
