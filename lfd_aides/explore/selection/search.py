@@ -181,7 +181,7 @@ def lucky_columns(experiment: Callable[..., Any]) -> Figure:
 
     dots = Panel(
         "One mark for each data set", "estimated error", "selection is done", (-0.03, 1.05),
-        xformat=_PERCENT, yticks={1: "before\nthe loop", 0: "inside\nthe loop"},
+        (-0.5, 1.5), xformat=_PERCENT, yticks={1: "before\nthe loop", 0: "inside\nthe loop"},
         legend=[look.key("truth", look.GREY, line=":")],
     )  # fmt: skip
     curve = means.panel("On average", "estimated error", [0, 0.6], xticks=d.stops, yformat=_PERCENT)
