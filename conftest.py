@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 
 # Tests run side by side, and the arrays are small: more threads would only fight each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -23,7 +24,9 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if item.path.suffix == ".ipynb":  # a notebook's cells share one kernel
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
-        if item.path.is_relative_to(config.rootpath / "assignments"):
+        # nbval runs every lesson. To run one again, and try all of its settings, is slow.
+        groups = "".join(mark.args[0] for mark in item.iter_markers("xdist_group"))
+        if "assignments/" in item.nodeid or re.fullmatch("lesson0[2-9]", groups):
             item.add_marker(pytest.mark.slow)
     if not config.getoption("--all"):
         left_out = [item for item in items if item.get_closest_marker("slow")]

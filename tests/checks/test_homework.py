@@ -38,7 +38,7 @@ def test_a_form_check_never_says_passed():
     ],
 )
 def test_numpy_only_names_the_library(library, answer):
-    feedback = hw1.check_robust_scale(homework.numpy_only(answer))
+    feedback = hw1.check_robust_scale(homework.numpy_only(answer), 25)
     assert feedback.kind == "library" and f"`{library}`" in feedback.message
 
 
@@ -46,8 +46,8 @@ def test_numpy_only_allows_numpy_and_what_a_check_hands_over():
     def robust(X, new):
         return (new - np.median(X, axis=0)) / np.ptp(np.percentile(X, [25, 75], axis=0), axis=0)
 
-    assert hw1.check_robust_scale(homework.numpy_only(robust))
-    assert hw1.check_robust_scale(homework.numpy_only(None)).kind == "not_attempted"
+    assert hw1.check_robust_scale(homework.numpy_only(robust), 25)
+    assert hw1.check_robust_scale(homework.numpy_only(None), 25).kind == "not_attempted"
     error = Landscape(np.random.default_rng(0), 4)
     assert call(homework.numpy_only(lambda f: f([1])), error, shape=()) == error([1])
 

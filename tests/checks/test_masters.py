@@ -82,6 +82,7 @@ def test_it_has_an_experiment_a_derivation_a_bug_hunt_and_true_totals(name):
 
 
 @each_master
+@pytest.mark.slow
 def test_every_students_version_is_solved_and_a_classmates_answer_is_wrong(name):
     versions = [solved(name, student) for student in STUDENTS]
     for test, answer, asked in questions(name):
@@ -192,6 +193,7 @@ CLAIMS = {
 
 
 @each_master
+@pytest.mark.slow
 def test_the_model_answer_is_true_of_the_class(name):
     experiment = questions(name)[-1][2]
     assert CLAIMS[name](

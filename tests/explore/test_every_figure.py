@@ -123,12 +123,13 @@ def dragged_about(figure):
             yield (state := grips.moved(state, grip["key"], corner if grip["at"] else [corner]))
 
 
-def test_dragging_changes_what_each_figure_says_and_never_to_nonsense(number):
+def test_dragging_changes_each_picture_and_never_brings_nonsense(number):
     assert len(lesson(number).figures) >= 4
     for name, figure in lesson(number).figures.items():
-        sentences = {says(figure, **figure.values(state)) for state in dragged_about(figure)}
-        assert len(sentences) > 1, name
-        assert not re.search(r"\b(nan|inf)\b", " ".join(sentences)), name
+        states = dict.fromkeys(dragged_about(figure))
+        assert any(plotted(figure, s) != plotted(figure, figure.state()) for s in states), name
+        for state in states:
+            assert not re.search(r"\b(nan|inf)\b", says(figure, **figure.values(state))), name
 
 
 def test_exercises_start_unattempted_and_their_folded_solutions_pass(number):

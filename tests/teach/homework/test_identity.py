@@ -208,6 +208,7 @@ hand_in = st.tuples(
 others = st.tuples(st.sampled_from(["mark", "again", "export"]), student, st.integers(0, 4))
 
 
+@pytest.mark.slow
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(hand_in | hand_in | others, min_size=6, max_size=10))
 def test_no_standing_changes_through_anothers_file_and_no_mark_is_lost(new_term, steps):

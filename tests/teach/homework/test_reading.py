@@ -71,6 +71,7 @@ def test_an_import_added_to_our_cell_is_kept(course, template):
     assert any("import math" in cell.source for cell in rebuilt(template, work))
 
 
+@pytest.mark.slow
 def test_no_other_assignment_passes_for_this_one(tmp_path):
     course = new_course(tmp_path / "course", *HOMEWORKS)
     for name in HOMEWORKS:
