@@ -23,6 +23,7 @@ class Panel:
 
     Limits that are left out are fitted once, to what is drawn at all the settings.
     A format string in `xformat` or `yformat`, such as "{x:.0%}", writes the tick labels.
+    `width` is in proportion to the other panels'.
     `equal` gives both axes one scale, and `bare` hides them, as for a sheet of digits.
     `readout` keeps a line free under the title for `look.readout`. `backdrop` draws fixed content
     once, under all that `draw` adds. The legend stands below the axes, never over the data.
@@ -40,6 +41,7 @@ class Panel:
     yticks: Ticks | None = None
     xformat: str | None = None
     yformat: str | None = None
+    width: float = 1
     equal: bool = False
     bare: bool = False
     readout: bool = False
@@ -92,8 +94,8 @@ class Description:
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height in CSS pixels: with its controls, it fits a window of 1280 × 720."""
-        return (480 if len(self.panels) == 1 else 900), 350
+        """The picture's width and height, in the pixels of a laptop's screen."""
+        return (600 if len(self.panels) == 1 else 900), 330
 
     def state(self, values: Mapping[str, Any] | None = None) -> State:
         """The state with these values, and the defaults for the rest."""

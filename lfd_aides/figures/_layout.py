@@ -1,10 +1,9 @@
-"""Places the panels. Each gets an equal slot that holds all of its text and its legend.
+"""Places the panels. Each gets a slot that holds all of its text and its legend."""
 
-The static site relies on that: on a phone it cuts the picture between slots and stacks them.
-"""
-
+import itertools
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure as Sheet
@@ -17,24 +16,24 @@ from lfd_aides.figures._description import Panel, Ticks
 from lfd_aides.figures._style import typeset
 
 # In CSS pixels, of which there are 100 to the inch.
-_TITLE, _READOUT, _GAP, _RIGHT = 28, 20, 6, 20
+_TITLE, _READOUT, _GAP, _RIGHT = 26, 20, 4, 22
 _DEPTH = 100
 
 
-def slots(sheet: Sheet, count: int) -> list[Bbox]:
-    """Side by side, or stacked if the sheet is taller than wide. In CSS pixels."""
+def slots(sheet: Sheet, panels: Sequence[Panel]) -> list[Bbox]:
+    """Return each panel's slot in CSS pixels: side by side, or stacked on an upright sheet."""
     width, height = sheet.get_size_inches() * 100
+    edges = np.cumsum([0, *(panel.width for panel in panels)])
+    pairs = itertools.pairwise(edges / edges[-1])
     if height > width:
-        tall = height / count
-        return [Bbox.from_bounds(0, height - (n + 1) * tall, width, tall) for n in range(count)]
-    return [Bbox.from_bounds(n * width / count, 0, width / count, height) for n in range(count)]
+        return [Bbox.from_extents(0, (1 - b) * height, width, (1 - a) * height) for a, b in pairs]
+    return [Bbox.from_extents(a * width, 0, b * width, height) for a, b in pairs]
 
 
 def arrange(sheet: Sheet, panels: Sequence[Panel]) -> list[Axes]:
     density = sheet.dpi / 100
     width, height = sheet.get_size_inches() * 100
-    top = _TITLE + _READOUT * any(panel.readout for panel in panels)
-    places = slots(sheet, len(panels))
+    places = slots(sheet, panels)
     axes = [_axes(sheet, panel) for panel in panels]
     legends = [_legend(sheet, panel, slot) for panel, slot in zip(panels, places, strict=True)]
 
@@ -42,13 +41,10 @@ def arrange(sheet: Sheet, panels: Sequence[Panel]) -> list[Axes]:
         box = axis.get_tightbbox() if ax.axison else None
         return (getattr(ax.bbox, edge) - getattr(box, edge)) / density if box else 0
 
-    # One bottom margin for all, so that the panels line up.
-    bottom = _GAP + max(
-        overhang(ax, ax.xaxis, "y0")
-        + (legend.get_window_extent().height / density if legend else 0)
-        for ax, legend in zip(axes, legends, strict=True)
-    )
-    for ax, panel, slot in zip(axes, panels, places, strict=True):
+    for ax, panel, slot, legend in zip(axes, panels, places, legends, strict=True):
+        keys = legend.get_window_extent().height / density if legend else 0
+        bottom = _GAP + overhang(ax, ax.xaxis, "y0") + keys
+        top = (_TITLE if panel.title else 2 * _GAP) + _READOUT * panel.readout
         ax.set_position(Bbox.from_extents(0.1, (slot.y0 + bottom) / height, 0.9, slot.y1 / height))
         left = _GAP + overhang(ax, ax.yaxis, "x0")
         right = _RIGHT if ax.axison else _GAP
@@ -58,7 +54,7 @@ def arrange(sheet: Sheet, panels: Sequence[Panel]) -> list[Axes]:
             ax.set_aspect("equal", anchor="N")
         # Above the middle of the axes, unless that would push a long title out of its slot.
         title = sheet.text(0, (slot.y1 - _GAP) / height, panel.title, va="top", ha="center")
-        title.set(fontsize="large", fontweight="bold")
+        title.set(fontweight="bold")
         typeset([title])
         half = title.get_window_extent().width / density / 2
         title.set_x(min((box.x0 + box.x1) / 2, slot.x1 - 2 - half) / width)

@@ -34,7 +34,7 @@ STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.prop_cycle": cycler(color=COLORS),
-    "font.size": 10.5,
+    "font.size": 11.3,  # 22 pixels when the picture is 1,280 wide
     "text.color": INK,
     "text.parse_math": False,  # "$1 to $1,000" is money
     "xtick.color": INK,

@@ -65,7 +65,7 @@ def test_corners_have_a_sentence_and_legible_text(number):
     for name, figure in lesson(number).figures.items():
         canvas(figure).render(figure.state())  # which places the fixed text
         sheet = canvas(figure).sheet
-        slots = [slot.padded(1) for slot in _layout.slots(sheet, len(figure.panels))]
+        slots = [slot.padded(1) for slot in _layout.slots(sheet, figure.panels)]
         fixed = [*sheet.texts, *(text for legend in sheet.legends for text in legend.texts)]
         for ax in (ax for ax in sheet.axes if ax.axison):
             assert ax.get_xlabel() or ax.get_ylabel()
@@ -79,12 +79,12 @@ def test_corners_have_a_sentence_and_legible_text(number):
         for state in extremes(figure):
             where = name, figure.values(state)
             with canvas(figure).drawn(state) as (sentence, _):
-                assert re.search(r"\d", sentence) and len(sentence) <= 330, (where, sentence)
+                assert re.search(r"\d", sentence) and len(sentence) <= 230, (where, sentence)
                 assert not re.search(r"\b(nan|inf|waiting)\b|[-−]0\.0+\b", sentence), sentence
                 texts = [*fixed, *(text for ax in sheet.axes for text in ax.texts)]
                 boxes = [(t, Text.get_window_extent(t)) for t in texts if t.get_text()]
             for text, box in boxes:
-                assert text.get_fontsize() >= 10, (where, text)
+                assert text.get_fontsize() >= 11.3, (where, text)
                 inside = (slot.contains(*box.p0) and slot.contains(*box.p1) for slot in slots)
                 assert any(inside), ("clipped", where, text)
             for (a, box_a), (b, box_b) in itertools.combinations(boxes, 2):

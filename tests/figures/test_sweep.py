@@ -58,10 +58,10 @@ def test_a_dict_gives_a_curve_each_and_other_controls_move_them_within_still_axe
     )
     low, high = canvas(figure).axes[0].get_ylim()
     assert -20 < low < -16 and 16 < high < 20
-    assert [text.get_text().strip() for text in canvas(figure).sheet.legends[0].texts] == [
-        "plain",
-        "_squared",
-    ]
+    with canvas(figure).drawn(figure.state()):  # both curves start at 1
+        a, b = canvas(figure).axes[0].texts
+        assert (a.get_text(), b.get_text()) == ("plain", "_squared")
+        assert not a.get_window_extent().overlaps(b.get_window_extent())
 
 
 @pytest.mark.parametrize(

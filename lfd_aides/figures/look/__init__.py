@@ -33,6 +33,7 @@ from lfd_aides.figures.look.marks import (
     rings,
     segments,
     shade,
+    tags,
     tint,
 )  # fmt: skip
 
@@ -40,5 +41,5 @@ __all__ = [
     "BLUE", "COLORS", "FAINT", "GREEN", "GREY", "INK", "MARKERS", "ORANGE", "PURPLE", "RED", "SKY",
     "Curves", "area_key", "around", "bars", "class_keys", "classes", "digit_sheet", "grid", "here",
     "key", "label", "picture", "points", "polygon", "readout", "regions", "ring_key", "rings",
-    "segments", "shade", "tint",
+    "segments", "shade", "tags", "tint",
 ]  # fmt: skip

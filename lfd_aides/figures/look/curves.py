@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,8 @@ class Curves:
     the stops of `along`. Without the axis of trials it is exact, and has no band. A single number
     in place of the last axis is a level to compare with, and NaN is not drawn.
 
-    `styles` lists a (color, line) for each curve. The axis is logarithmic if the stops look so,
+    Several curves are named where they are. `styles` lists a (color, line) for each.
+    The axis is logarithmic if the stops look so,
     or if `log` says so. A stop at 0 then stands apart, on the left.
 
     A `traced` curve is drawn only from the control's opening stop to the current one, so that the
@@ -47,7 +48,7 @@ class Curves:
         log: bool | None = None,
         traced: bool = False,
     ) -> None:
-        self._traced = traced
+        self._traced, self._start = traced, along.index(along.default)
         self._controls, self._axis = (along, *by), _Axis(along, log)
         self._styles = dict(zip(results, itertools.cycle(styles or _STYLES)))
         shape = tuple(len(control.stops) for control in (*by, along))
@@ -84,41 +85,45 @@ class Curves:
         stop, *rest = self._indices(values)
         return {name: tuple(both[:, *rest, stop]) for name, both in self._results.items()}
 
-    def draw(self, ax: Axes, *values: Any, mark: Collection[str] | None = None) -> list[float]:
-        """Draw that setting on its `panel`, and return the means there. `mark` picks the dots."""
+    def draw(
+        self, ax: Axes, *values: Any, mark: Collection[str] | None = None, whole: bool = False
+    ) -> list[float]:
+        """Draw that setting on its `panel`, and return the means there.
+
+        `mark` picks the curves that get a dot. With `whole`, a traced curve is drawn in full.
+        """
         stop, *rest = self._indices(values)
-        along = self._controls[0]
-        if self._traced:
-            first, last = sorted([along.index(along.default), stop])
-            self._lines(ax, rest, slice(first, last + 1))
-        elif rest:
-            self._lines(ax, rest)
         means = {name: mean for name, (mean, _) in self.at(*values).items()}
+        if self._traced and not whole:
+            first, last = sorted([self._start, stop])
+            self._lines(ax, rest, slice(first, last + 1))
+            if first == last:
+                self._invite(ax, means.values())
+        elif rest or self._traced:
+            self._lines(ax, rest)
         dots = [name for name in means if name not in self._levels] if mark is None else mark
         marks.here(ax, [(self._axis.places[stop], means[name]) for name in dots])
         for name in dots if len(means) > 1 else ():  # says which curve each dot is on
             color = self._styles[name][0]
             marks.points(ax, (self._axis.places[stop], means[name]), color, ms=7, mew=0, zorder=6)
+        if len(means) > 1:
+            named = [name for name in means if np.isfinite(means[name])]
+            # A level is named at the far end, out of the way of the curves that start beside it.
+            far = max(self._axis.places, key=lambda x: abs(x - self._axis.places[self._start]))
+            at = [(far if n in self._levels else self._axis.places[stop], means[n]) for n in named]
+            marks.tags(ax, np.array(at), named, [self._styles[name][0] for name in named])
         return list(means.values())
 
     def panel(
         self, title: str = "", ylabel: str = "", including: Sequence[float] = (), **options: Any
     ) -> Panel:
-        """Return a panel that fits the curves and names them. It takes `Panel`'s keywords.
+        """Return a panel that fits the curves. It takes `Panel`'s keywords.
 
         The y axis also reaches the heights in `including`, so that its ends hint at no result.
         """
         edges = [
             (mean - half_width, mean + half_width) for mean, half_width in self._results.values()
         ]
-        keys: list[Any] = [
-            marks.key(name, color, "" if self._axis.joined.any() else "o", line)
-            for name, (color, line) in self._styles.items()
-            if len(self._results) > 1
-        ]
-        banded = [self._styles[name][0] for name, both in self._results.items() if both[1].any()]
-        if banded:
-            keys.append(marks.area_key("95% interval", marks.tint(banded[0], _BAND)))
         changes = self._traced or self._controls[1:]
         own: dict[str, Any] = {
             "xlabel": self._controls[0].label,
@@ -126,11 +131,19 @@ class Curves:
             "xlog": self._axis.log,
             "xticks": self._axis.ticks,
             "ylim": around([*np.ravel(edges), *including], options.get("ylog", False)),
-            "legend": keys,
             # Lines that no control changes are painted once.
             "backdrop": None if changes else lambda ax: self._lines(ax, []),
         }
         return Panel(title, ylabel=ylabel, **own | options)
+
+    def _invite(self, ax: Axes, heights: Iterable[float]) -> None:
+        """Say what the empty axes are waiting for, at the height that is farthest from any mark."""
+        points = [(self._axis.places[0], y) for y in heights if np.isfinite(y)]
+        taken = (ax.transData + ax.transAxes.inverted()).transform(np.reshape(points, (-1, 2)))
+        gaps = {y: np.abs(taken[:, 1] + 0.04 - y).min(initial=1) for y in (0.5, 0.7, 0.3, 0.9, 0.1)}
+        height = max(gaps, key=lambda y: min(gaps[y], 0.25))
+        style: Any = {"color": GREY, "style": "italic", "ha": "center", "va": "center"}
+        ax.text(0.5, height, "drag to draw the curve", transform=ax.transAxes, **style)
 
     def _indices(self, values: Sequence[Any]) -> list[int]:
         if len(values) != len(self._controls):

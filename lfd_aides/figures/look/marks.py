@@ -1,20 +1,23 @@
 """Points, lines, regions and text as single artists, and the legend keys that go with them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import contourpy
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import offset_copy
 from numpy.typing import ArrayLike
 
 from lfd_aides._validation import Array
-from lfd_aides.figures._style import BLUE, COLORS, GREY, INK, MARKERS, ORANGE, RED, styled
+from lfd_aides.figures._style import BLUE, COLORS, GREY, INK, MARKERS, ORANGE, RED, STYLE, styled
 
 
 def tint(color: str, strength: float = 0.18) -> tuple[float, float, float]:
@@ -117,6 +120,38 @@ def label(ax: Axes, at: ArrayLike, text: str, dx: float = 0, dy: float = 0, **st
     x, y = np.asarray(at, dtype=float)
     moved = offset_copy(ax.transData, ax.figure, dx, dy, units="points")  # type: ignore[arg-type]
     ax.text(x, y, text, transform=moved, **_or(style, ha="center", va="center", zorder=6))
+
+
+def tags(ax: Axes, X: ArrayLike, texts: Sequence[str], colors: Sequence[Any] = ()) -> None:
+    """Name each row of X just above it. Names stay in the panel, and make way for each other."""
+    em, box = STYLE["font.size"] * ax.figure.dpi / 72, ax.bbox
+    places = ax.transData.transform(np.reshape(X, (-1, 2)))
+    taken: list[tuple[float, float, float]] = []
+    for n in np.argsort(-places[:, 1], kind="stable"):
+        half = (_length(texts[n]) / 2 + 0.2) * em
+        x = min(max(places[n, 0], box.x0 + half), box.x1 - half)
+        # Above the point if there is room; otherwise below it, and then further out by turns.
+        heights = [
+            places[n, 1] + side * step * em for step in np.arange(1.1, 20, 0.3) for side in (1, -1)
+        ]
+        free = (
+            y
+            for y in heights
+            if box.y0 + 0.6 * em < y < box.y1 - 0.4 * em
+            and all(abs(y - v) > 1.25 * em or abs(x - u) > half + w for u, v, w in taken)
+            and all(abs(y - v) > em or abs(x - u) > half for u, v in places)
+        )
+        taken.append((x, y := next(free, heights[0]), half))
+        halo = {"fc": "white", "alpha": 0.75, "lw": 0, "pad": 1}
+        at = ax.transData.inverted().transform([x, y])
+        label(ax, at, texts[n], color=colors[n] if colors else INK, bbox=halo)
+
+
+@lru_cache(1000)
+def _length(text: str) -> float:
+    """Return the width of a text, as a multiple of the font's size."""
+    font = FontProperties(family=STYLE["font.sans-serif"][:1], size=1)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
 
 def readout(ax: Axes, text: str, **style: Any) -> None:
