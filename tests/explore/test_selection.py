@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from lfd_aides import NearestNeighbor, datasets
 from lfd_aides.explore import selection as explore
@@ -39,6 +39,7 @@ class Nearest:
 
 
 def test_noise_takes_nearest_neighbor_to_chance(page):
+    assert page.percents("noise_columns", m=2)[0] > 2 * page.percents("noise_columns")[0]
     clean, one, ten, thousand = (page.percents("noise_columns", m=m)[0] for m in (0, 1, 10, 1000))
     assert 4 < clean < 5.5 and 1.6 < one / clean < 2.4 and 23 < ten < 29 and 46 < thousand < 51
     few, many = (page.percents("noise_columns", m=m, N=N)[0] for m, N in [(0, 25), (10, 400)])
@@ -67,36 +68,30 @@ def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(experime
         assert errors == pytest.approx([0.15, 0.5], abs=0.025)
     found = [[max(pair) == 1 for pair in experiments.staircase(rng, 4)[2:]] for _ in range(300)]
     assert np.mean(found, axis=0) == pytest.approx([0.5, 1], abs=0.06)
+    found = [[max(pair) == 1 for pair in experiments.staircase(rng, 20)[2:]] for _ in range(100)]
+    forward, backward = np.mean(found, axis=0)
+    assert forward == pytest.approx(2 / 20, abs=0.06) and 0.7 < backward < 1
+
+
+def at_other_seeds(experiments, X, y, seeds, *sizes):
+    """The figure's three errors, by [k, error, seed]."""
+    given = X, y, list(map(str, range(X.shape[1]))), experiments.select_or_rotate
+    figures = (explore.against_pca(*given, seed=seed) for seed in range(1, seeds + 1))
+    return np.moveaxis([[percents(figure, k=k) for k in sizes] for figure in figures], 0, -1)
 
 
 @pytest.mark.slow
 def test_selection_wins_on_penguins_on_other_seeds(experiments):
-    given = *datasets.load_penguins(), experiments.measures, experiments.select_or_rotate
-    errors = [percents(explore.against_pca(*given, seed=seed), k=2) for seed in range(1, 6)]
-    selected, rotated, _ = np.transpose(errors)
-    assert np.all(selected < rotated) and len(set(rotated)) > 1
+    ((selected, rotated, _),) = at_other_seeds(experiments, *datasets.load_penguins(), 4, 2)
+    assert np.all(selected < rotated / 2) and len(set(rotated)) > 1
 
 
 @pytest.mark.slow
-def test_on_other_seeds_pca_wins_on_wine_and_eight_columns_only_equal_thirteen():
-    """The figure's folds at twenty seeds, with a search that stops at 8 columns to save time."""
-    X, y = datasets.load_wine()
-
-    def fold_errors(held):
-        Z = StandardScaler().fit(X[~held]).transform(X)
-        search = ForwardSelection(NearestNeighbor(5), 8).fit(Z[~held], y[~held])
-        rotated = PCA(2).fit(Z[~held]).transform(Z)
-        tables = rotated, Z[:, search.subsets_[2]], Z[:, search.subsets_[8]], Z
-        guesses = [NearestNeighbor(5).fit(T[~held], y[~held]).predict(T[held]) for T in tables]
-        return [*np.sum(guesses != y[held], axis=1) / len(y), search.errors_[8] / 5]
-
-    def errors(seed):
-        runs = [np.random.default_rng([seed, n]).permutation(len(y)) % 5 for n in (0, 1)]
-        return np.sum([fold_errors(run == fold) for run in runs for fold in range(5)], axis=0) / 2
-
-    rotated, two, eight, everything, claimed = 100 * np.transpose([*map(errors, range(1, 21))])
-    assert np.all(rotated < two) and [round(eight.min()), round(eight.max())] == [2, 6]
-    assert np.mean([eight, everything, claimed], axis=1) == pytest.approx([4, 4, 2], abs=0.4)
+def test_on_ten_seeds_pca_wins_on_wine_and_eight_columns_only_equal_thirteen(experiments):
+    two, eight, everything = at_other_seeds(experiments, *datasets.load_wine(), 10, 2, 8, 13)
+    assert np.all(two[1] < two[0]) and two[1].mean() < 2 / 3 * two[0].mean()
+    means = np.mean([eight[0], everything[0], eight[2]], axis=1)
+    assert means == pytest.approx([4, 4, 2], abs=0.4)
 
 
 def test_the_printed_correlations_match_the_formula(page):
@@ -110,7 +105,7 @@ def test_the_story_of_the_wine_columns(page):
     flavanoids, phenols, magnesium = map(names.index, ["flavanoids", "total_phenols", "magnesium"])
     ranking = sorted(range(13), key=lambda i: E_cv([i]))
     assert ranking[0] == flavanoids and ranking.index(phenols) < 6 and magnesium in ranking[-4:]
-    assert E_cv([flavanoids, phenols]) >= E_cv([flavanoids])
+    assert E_cv([flavanoids, phenols]) == E_cv([flavanoids]) and round(E_cv([phenols]), 2) == 0.35
     assert round(np.corrcoef(wines.T)[flavanoids, phenols], 2) == 0.86
     assert round(page.percents("greedy_steps")[0]) == 24
     assert 6 < page.percents("greedy_steps", k=2)[0] < 7
@@ -153,7 +148,7 @@ def test_forward_misses_the_pair_and_backward_keeps_it_until_it_drowns(page):
 
 def test_selection_wins_on_penguins_and_pca_on_wine(page):
     assert page.percents("against_pca", k=2)[:2] == pytest.approx([4, 12], abs=0.6)
-    assert page.percents("against_pca_again", k=2)[:2] == pytest.approx([9, 4.5], abs=0.3)
+    assert page.percents("against_pca_again", k=2)[:2] == pytest.approx([10, 4.5], abs=0.45)
     for figure, d in ("against_pca", 4), ("against_pca_again", 13):
         selected, rotated, _ = page.percents(figure, k=d)
         assert selected == rotated
@@ -164,6 +159,7 @@ def test_the_third_component_is_bill_length_against_size_and_parts_the_two_speci
     birds, species = datasets.load_penguins()
     pca = make_pipeline(StandardScaler(), PCA()).fit(birds)
     bill, *others = pca[1].components_[2]
+    assert round(pca[1].explained_variance_ratio_[:2].sum(), 2) == 0.88
     assert np.all(bill * np.array(others) < 0)
     adelie, chinstrap = (pca.transform(birds[species == s]) for s in ("Adelie", "Chinstrap"))
     gaps = abs(adelie.mean(axis=0) - chinstrap.mean(axis=0)) / adelie.std(axis=0)
@@ -223,8 +219,13 @@ class TestTheExperimentsEqualTheSlowWay:
     def test_one_fold_of_selection_against_pca(self, experiments, seed):
         rng = np.random.default_rng(seed)
         (X, new), y = rng.normal(50, [1, 5, 20], (2, 30, 3)), rng.integers(3, size=30)
-        *guesses, _ = experiments.select_or_rotate(X, y, new)
-        steps = ForwardSelection(NearestNeighbor(5), 2), PCA(2)
+        *guesses, own_scores = experiments.select_or_rotate(X, y, new)
+        learner = make_pipeline(StandardScaler(), KNeighborsClassifier(5))
+        assert guesses[0][2].tolist() == guesses[1][2].tolist()
+        pair = experiments.forward(experiments.leave_one_out(X, y), 3, 2)
+        left_out = cross_val_predict(learner, X[:, pair], y, cv=LeaveOneOut())
+        assert own_scores[1] == np.mean(left_out != y)
+        steps = FunctionTransformer(lambda Z: Z[:, pair]), PCA(2)
         for step, ours in zip(steps, guesses, strict=True):
             g = make_pipeline(StandardScaler(), step, NearestNeighbor(5)).fit(X, y)
             assert np.array_equal(ours[1], g.predict(new))

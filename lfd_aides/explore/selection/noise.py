@@ -12,6 +12,7 @@ from lfd_aides.explore._batch import rough_distances
 from lfd_aides.figures import Figure, Panel, Slider, Trials, look
 
 _NOISE = 0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 300, 1000
+_ERROR_AXIS: dict[str, Any] = {"ylabel": "E_out", "ylim": (0, 0.58), "yformat": "{x:.0%}"}
 
 
 def noise_columns(experiment: Callable[..., Any]) -> Figure:
@@ -23,40 +24,39 @@ def noise_columns(experiment: Callable[..., Any]) -> Figure:
     m = Slider("m", "Columns of noise m", _NOISE, show="{:,}")
     N = Slider("N", "Training examples N", [25, 100, 400], default=100)
     runs = Trials(experiment, m, N, trials=30)
-    errors = look.Curves(m, runs.results, by=[N], traced=True)
-    square = (-1.08, 1.08), (-1.08, 1.08)
+    (E_out,) = runs.results.values()
+    levels = {"twice the error at m = 0": 2 * E_out[..., :1].mean(axis=0), "a coin toss": 0.5}
+    errors = look.Curves(m, {"1-NN": E_out, **levels}, by=[N], traced=True)
+    square = (-1.05, 1.05), (-1.27, 1.27)
     grid = look.grid(*square, 4)
+
+    def backdrop(plane: Axes) -> None:
+        look.regions(plane, grid, grid.sum(axis=1))
+        look.tags(plane, [(0.8, 1), (-0.8, -1.27)], ["label +1", "label −1"], look.COLORS)
 
     def draw(plane: Axes, curve: Axes, m: int, N: int) -> str:
         X, y, nearest = runs.first(m, N)
-        new, neighbors = X[N : N + 15, :2], X[nearest[:15], :2]
-        wrong = y[nearest[:15]] != y[N : N + 15]
-        look.classes(plane, X[:N, :2], y[:N], [1, -1], ms=6 if N < 400 else 4.5, zorder=1.5)
-        look.segments(plane, new[~wrong], neighbors[~wrong], color=look.GREY, lw=1.3)
-        look.segments(plane, new[wrong], neighbors[wrong], color=look.INK, lw=2.6)
-        look.points(plane, new, "white", "*", ms=11, mec=look.INK, mew=1)
-        (error,) = errors.draw(curve, m, N)
+        new, neighbors = X[N : N + 25, :2], X[nearest[:25], :2]
+        wrong = y[nearest[:25]] != y[N : N + 25]
+        look.classes(plane, X[:N, :2], y[:N], [1, -1], ms=7 if N < 400 else 4.5, zorder=1.5)
+        for which, fill, width in (~wrong, "white", 0.7), (wrong, look.INK, 2.2):
+            look.segments(plane, new[which], neighbors[which], color=look.INK, lw=width)
+            look.points(plane, new[which], fill, "*", ms=13, mec=look.INK, mew=1)
+        error, *_ = errors.draw(curve, m, N)
         return (
-            f"With {counted(m, 'column')} of noise beside the 2 useful ones, 1-NN on {N} examples "
-            f"has E_out = {error:.1%}, as a mean over 30 data sets. In the one shown, the "
-            f"neighbor has the wrong label for {wrong.sum()} of 15 new points."
+            f"With {counted(m, 'column')} of noise and {N} examples, E_out = {error:.1%}, averaged "
+            f"over 30 data sets. In the one shown, 1-NN gets {wrong.sum()} of the 25 stars wrong."
         )
 
-    keys = [*look.class_keys(["+1", "−1"]), look.key("new", marker="*", mfc="white", ms=11)]
-    keys += [look.key("right", look.GREY, line="-", lw=1.3), look.key("wrong", line="-", lw=2.6)]
-    plane = Panel(
-        "Who counts as nearest", "x₁, useful", "x₂, useful", *square, legend=keys,
-        backdrop=lambda ax: look.regions(ax, grid, grid.sum(axis=1)),
-    )  # fmt: skip
+    plane = Panel("New points (black if wrong)", "x₁", "x₂", *square, width=1.2, backdrop=backdrop)
     presets = {
         "One of noise": {"m": 1},
-        "Ten of noise": {"m": 10},
         "A hundred of noise": {"m": 100},
         "A thousand of noise": {"m": 1000},
         "Little data, no noise": {"N": 25},
         "Much data, ten of noise": {"m": 10, "N": 400},
     }
-    panels = [plane, errors.panel("What it costs", "E_out", ylim=(0, 0.55), yformat="{x:.0%}")]
+    panels = [plane, errors.panel(**_ERROR_AXIS)]
     return Figure("Nearest neighbor with irrelevant columns", [m, N], panels, draw, presets)
 
 
@@ -84,9 +84,10 @@ def your_filter(relevance: Callable[..., Any]) -> Figure:
             raise waiting.with_traceback(None)
         scores, kept = runs.first(m)
         dots = np.column_stack([np.arange(1, m + 3), scores.clip(0, 1)])
-        look.points(columns, dots[2:], look.GREY, "s", ms=3, mew=0)
+        look.points(columns, dots[2:], look.GREY, "s", ms=4, mew=0)
         look.points(columns, dots[:2], look.GREEN, "^", ms=9)
-        look.rings(columns, dots[kept], ms=15)
+        look.rings(columns, dots[kept], ms=13)
+        look.tags(columns, dots[:2], ["x₁", "x₂"], [look.GREEN] * 2)
         unfiltered, filtered = errors.draw(curve, m, mark=["your two"])
         return (
             f"Among {counted(m, 'column')} of noise, your scores pick both useful columns in "
@@ -94,11 +95,10 @@ def your_filter(relevance: Callable[..., Any]) -> Figure:
             f"{filtered:.1%} on your two columns, and {unfiltered:.1%} on all of them."
         )
 
-    keys = [look.key("useful", look.GREEN, "^"), look.key("noise", look.GREY, "s", ms=3)]
     columns = Panel(
-        "Your scores on one data set", "column number", "relevance", (0.75, 1300), (-0.05, 1.05),
-        xlog=True, xticks=[1, 10, 100, 1000], legend=[*keys, look.ring_key("kept")],
+        "Your scores (rings mark the best two)", "column number", "relevance", (0.7, 1300),
+        (-0.05, 1.05), xlog=True, xticks=[1, 10, 100, 1000],
     )  # fmt: skip
-    panels = [columns, errors.panel("What it costs", "E_out", ylim=(0, 0.55), yformat="{x:.0%}")]
+    panels = [columns, errors.panel(**_ERROR_AXIS)]
     presets = {"A thousand of noise": {"m": 1000}}
     return Figure("Your filter in front of nearest neighbor", [m], panels, draw, presets)
