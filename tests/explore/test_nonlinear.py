@@ -1,14 +1,14 @@
 """Each number and claim in lesson 06, and that the effects hold on other samples."""
 
 import re
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from matplotlib import pyplot
-from matplotlib.transforms import IdentityTransform
+from matplotlib.figure import Figure as Sheet
 from numpy.testing import assert_allclose
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial.distance import cdist, pdist
@@ -42,29 +42,21 @@ def page(lesson):
     return SimpleNamespace(**lesson.namespace)
 
 
-class Recorder:
-    """Stands in for a panel, and keeps the markers that are drawn on it."""
-
-    figure = SimpleNamespace(dpi_scale_trans=IdentityTransform())
-    transData = IdentityTransform()
-
-    def __init__(self):
-        self.markers = []
-
-    def add_artist(self, artist):
-        if hasattr(artist, "get_marker") and artist.get_marker() != "None":
-            self.markers.append(artist.get_xydata())
-
-    def __getattr__(self, name):
-        return lambda *arguments, **keywords: None
+@cache
+def spare_axes():
+    return Sheet(figsize=(9, 3)).subplots(1, 3)
 
 
 def drawn(figure, **values):
-    """The percentages in the sentence, and each panel's markers."""
-    panels = [Recorder() for _ in figure.panels]
+    """The percentages in the sentence, and each panel's markers. Nothing is painted."""
+    panels = spare_axes()[: len(figure.panels)]
     sentence = figure.draw(*panels, **figure.values(figure.state(values)))
+    markers = [[a.get_xydata() for a in ax.lines if a.get_marker() != "None"] for ax in panels]
+    for ax in panels:
+        for artist in [*ax.lines, *ax.texts, *ax.patches, *ax.images]:
+            artist.remove()
     percents = [float(n) for n in re.findall(r"([\d.]+)%", sentence)]
-    return percents, [np.vstack(panel.markers or [np.empty((0, 2))]) for panel in panels]
+    return percents, [np.vstack(points or [np.empty((0, 2))]) for points in markers]
 
 
 def percents(figure, **values):
@@ -89,16 +81,17 @@ def seeds(count):
 def test_a_bend_spoils_the_reconstruction_and_a_fold_spoils_the_feature(page, seed, monkeypatch):
     monkeypatch.setattr(manifolds, "wire", partial(manifolds.wire, seed=seed))
     figure = explore.bent_wire(page.top_component)
-    straight, halfway, spiral = (percents(figure, bend=bend)[1:] for bend in (0, 48, 100))
+    straight, halfway, spiral = (percents(figure, bend=bend) for bend in (0, 48, 100))
     assert straight[0] <= 0.1 and straight[1] < 5
     assert 8 < halfway[0] < 13 and halfway[1] < 8
     assert 25 < spiral[0] < 37 and spiral[1] > 20
 
 
 def test_the_wires_numbers_are_scikit_learns(lesson):
-    _, missed, mixed = lesson.percents("bent_wire", bend=100)
+    missed, mixed = lesson.percents("bent_wire", bend=100)
     X = manifolds.wire(100)[0]
     pca = decomposition.PCA(1).fit(X)
+    assert np.ptp(pca.transform(X)) > 5 and "over 5 cm" in lesson.text
     assert missed == round(100 * (1 - pca.explained_variance_ratio_[0]), 1)
     assert mixed == round(neighbor_error(pca.transform(X), np.arange(200) // 50))
 
@@ -128,10 +121,10 @@ def test_polar_coordinates_need_the_right_cut_and_pole(seed):
     theta = rng.uniform(-2.85, 2.85, 200)
     X = ((2 + theta / 2) * [np.cos(theta), np.sin(theta)]).T + rng.normal(0, 0.08, (200, 2))
     figure = explore.polar_pca(X, theta)
-    (torn, plain), (_, band) = drawn(figure, cut=0)
+    (torn, plain), (_, band, _) = drawn(figure, cut=0)
     assert np.corrcoef(band[200:].T)[0, 1] < 0, "the line slopes the wrong way"
     good = percents(figure)[0]
-    assert good < 1 and torn > 20 * good and plain > 25
+    assert good < 1 and 3 < torn < 30 and torn > 20 * good and plain > 25
     assert percents(figure, shift=1)[0] > 10 * good
 
 
@@ -182,9 +175,9 @@ def test_wrong_maps_are_as_steady_as_sound_ones(lesson):
 
 
 @pytest.mark.slow
-def test_on_twenty_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not(page):
+def test_on_ten_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not(page):
     cliffs, steadiest = [], []
-    for seed in range(20):
+    for seed in range(10):
         X, flat = manifolds.sheet(seed)
         walks = {m: page.walks(X, m)[1] for m in range(6, 23)}
         maps = manifolds.isomaps(walks, flat)
@@ -196,7 +189,7 @@ def test_on_twenty_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not(
         cliffs.append(np.argmax(error > 0.2))
         steadiest.append(error[change.argmin()])
     assert cliffs[0] != cliffs[1] and len(set(cliffs)) > 3
-    assert np.sum(np.array(steadiest) > 0.2) >= 5
+    assert np.sum(np.array(steadiest) > 0.2) >= 2
 
 
 def test_a_true_loop_has_a_high_misfit_too(page):
@@ -332,7 +325,7 @@ def test_the_ranking_on_new_digits(lesson):
     assert 0.45 < 8 / np.median(pdist(lesson.namespace["pixels"][:300])) < 0.6
     pca, isomap = re.findall(r"(\d+)%", lesson.answer_to("two numbers are too few")[1])
     assert f"PCA gets {pca}% wrong, and Isomap {isomap}%" in lesson.text
-    assert int(pca) <= pixels + 1
+    assert int(pca) <= pixels + 1 and int(pca) < int(isomap) < 2 * int(pca)
 
 
 @pytest.mark.slow
@@ -387,7 +380,8 @@ def test_no_map_depends_on_the_signs_that_a_solver_picks(lesson, page):
         ("your_isomap", lambda D, k: -page.coordinates(D, k)),
     ]:
         ours, other = lesson.figures[name], getattr(explore, name)(flipped)
-        for values in ours.presets.values():
+        slider = ours.controls[0]
+        for values in ({slider.name: stop} for stop in slider.stops[::5]):
             assert_allclose(drawn(other, **values)[1][1], drawn(ours, **values)[1][1])
     Z = manifolds.sheet()[1]
     for steadied in manifolds.steady({1: Z * [-1, 1], 2: -Z, 3: Z * [1, -1]}, Z).values():

@@ -16,13 +16,11 @@ from lfd_aides.checks import call
 from lfd_aides.explore._table import Table
 from lfd_aides.explore.nonlinear import manifolds
 from lfd_aides.explore.nonlinear.manifolds import distortion, isomaps, missed, neighbor_error
-from lfd_aides.figures import Figure, Panel, Slider, look
+from lfd_aides.figures import Figure, Handle, Panel, Slider, look
 from lfd_aides.pca import PCA
 
 Experiment = Callable[..., Any]
 
-_QUARTERS = look.class_keys(["1st", "2nd", "3rd", "4th quarter"])
-_REBUILT = look.key("rebuilt from z₁", marker=".")
 _VIEW = np.array([[1, 0], [0, 1], [0.26, 0.1]])  # nearly along the axis, so the layers stay apart
 
 
@@ -33,21 +31,20 @@ def bent_wire(experiment: Experiment) -> Figure:
         X, position = manifolds.wire(bend)
         z, X_hat = call(experiment, X, shape=[(len(X),), X.shape])
         z = z if z @ position > 0 else -z  # an eigenvector's sign is up to the solver
-        look.segments(plane, X[::4], X_hat[::4], color=look.FAINT)
-        _draw_quarters(plane, X, position, X_hat)
+        _draw_rebuilt(plane, X, position, X_hat)
+        look.tags(plane, X_hat.mean(axis=0), ["rebuilt"])
         _draw_quarters(order, np.c_[position, z], position)
+        _draw_quarters(order, np.c_[-2.6 + 0.45 * _quarter(position), z], position)
         return (
-            f"Bent {bend}% of the way, the rebuilt points miss {missed(X, X_hat):.1%} of the "
-            f"variance. Going by z₁ alone, {neighbor_error(z[:, None], _quarter(position)):.0%} of "
-            "the points have a nearest neighbor from another quarter of the wire."
+            f"The rebuilt points miss {missed(X, X_hat):.1%} of the variance. In z₁ alone, "
+            f"{neighbor_error(z[:, None], _quarter(position)):.0%} lie next to another color."
         )
 
     bend = Slider("bend", "Bend the wire", range(0, 101, 4), 0, "{}%")
-    keys = [_REBUILT, look.key("what is missed", look.FAINT, line="-")]
-    plane = Panel("The wire", "x₁ (cm)", "x₂ (cm)", equal=True, legend=keys)
-    order = Panel("The feature", "position along the wire (cm)", "z₁", legend=_QUARTERS)
-    presets = {"Halfway": {"bend": 48}, "A spiral": {"bend": 100}}
-    return Figure("A wire bends into a spiral", [bend], [plane, order], draw, presets)
+    plane = Panel("The wire, in four quarters", width=1.6, equal=True, bare=True)
+    ticks = {-1.9: "z₁ alone", 4: "4", 8: "8", 12: "12"}
+    order = Panel("What z₁ says", "position along the wire (cm)", "z₁ (cm)", xticks=ticks)
+    return Figure("A wire bends", [bend], [plane, order], draw, {"Halfway": {"bend": 48}})
 
 
 def _polar_component(X: Array, cut: float) -> tuple[Array, Array, Array]:
@@ -65,28 +62,27 @@ def polar_pca(X: Array, position: Array, experiment: Experiment = _polar_compone
     for cut, shift in product(cuts.stops, shifts.stops):
         P, P_hat, X_hat = call(experiment, X + [shift, 0], np.radians(cut), shape=[X.shape] * 3)
         found[cut, shift] = P, P_hat, X_hat - [shift, 0]
-    plain = 1 - PCA(1).fit_transform(X).var() / X.var(axis=0).sum()
+    straight = (pca := PCA(1)).inverse_transform(pca.fit_transform(X))
 
-    def draw(plane: Axes, band: Axes, cut: int, shift: float) -> str:
-        (P, P_hat, X_hat), pole, angle = found[cut, shift], np.array([-shift, 0]), np.radians(cut)
-        ray = 3 * np.ptp(X) * np.array([np.cos(angle), np.sin(angle)])
-        look.segments(plane, pole, pole + ray, ls="--", lw=2)
+    def draw(_: Axes, band: Axes, plane: Axes, cut: int, shift: float) -> str:
+        (P, P_hat, X_hat), pole = found[cut, shift], np.array([-shift, 0])
+        ray = np.ptp(X) * np.array([np.cos(np.radians(cut)), np.sin(np.radians(cut))])
+        look.segments(plane, pole, pole + 3 * ray, ls="--", lw=2)
         look.points(plane, pole, look.GREY, "P", ms=10)
-        _draw_quarters(plane, X, position, X_hat)
-        _draw_quarters(band, P, position, P_hat)
-        place = f"{shift:g} to the left of the origin" if shift else "at the origin"
+        look.tags(plane, np.array([pole, pole + 0.4 * ray]), ["pole", "cut"], [look.GREY] * 2)
+        _draw_rebuilt(band, P, position, P_hat)
+        _draw_rebuilt(plane, X, position, X_hat)
         return (
-            f"With the cut at {cut}° and the pole {place}, the rebuilt points miss "
-            f"{missed(X, X_hat):.2%} of the variance. Plain PCA misses {plain:.1%}."
+            f"With the cut at {cut}°, the rebuilt points on the right miss {missed(X, X_hat):.2%} "
+            f"of the variance. Plain PCA misses {missed(X, straight):.1%}."
         )
 
     Ps, P_hats, X_hats = zip(*found.values(), strict=True)
-    keys = [_REBUILT, look.key("cut", look.GREY, line="--"), look.key("pole", look.GREY, "P")]
-    plane = Panel("In the plane", "x₁", "x₂", *_limits(X, *X_hats), equal=True, legend=keys)
-    columns = "first column of P", "second column of P"
-    band = Panel("What PCA sees", *columns, *_limits(*Ps, *P_hats), legend=_QUARTERS)
-    presets = {"Opposite cut": {"cut": 0}, "Another pole": {"shift": 1}}
-    return Figure("PCA in polar coordinates", [cuts, shifts], [plane, band], draw, presets)
+    fitted = X, straight, *X_hats[:: len(shifts.stops)]  # to fit every pole would shrink the spiral
+    plain = _plane("Plain PCA", fitted, backdrop=lambda a: _draw_rebuilt(a, X, position, straight))
+    band = Panel("PCA after Φ", "angle past the cut", "radius", *_limits(*Ps, *P_hats), width=0.9)
+    panels, presets = [plain, band, _plane("Mapped back", fitted)], {"Another pole": {"shift": 1}}
+    return Figure("PCA in polar coordinates", [cuts, shifts], panels, draw, presets)
 
 
 def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
@@ -104,22 +100,20 @@ def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
             pieces, _ = connected_components(linked, connection="strong")
             _draw_quarters(roll, X @ _VIEW, flat[:, 0])
             look.segments(roll, *(X @ _VIEW)[links.T], zorder=4)
-            look.label(chart, [0, 0], f"No map: the graph is in {pieces} pieces")
+            look.label(chart, [0, 0], "No map: no walk joins two pieces")
             return (
-                f"With m = {neighbors}, the links (drawn on the left) leave the graph in {pieces} "
-                "pieces. No walk joins two pieces, so nothing says how far apart they are."
+                f"With m = {neighbors}, the links on the left leave the graph in {pieces} pieces."
             )
         Z, jumps = maps[neighbors], links[false[*links.T]]
-        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, jumps)
+        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, jumps, "short circuit")
         return (
             f"With m = {neighbors}, the graph has {counted(len(links), 'link')} and "
             f"{counted(len(jumps), 'short circuit')}. Distances on the map are off by "
             f"{distortion(Z, flat):.0%}, against {on_pca:.0%} on PCA's map."
         )
 
-    panels = [_roll_panel("short circuit"), _map_panel(flat - flat.mean(axis=0), *maps.values())]
-    presets = {f"m = {m}": {"neighbors": m} for m in (2, 4, 11, 12, 22)}
-    return Figure("Isomap on a rolled sheet", [sizes], panels, draw, presets)
+    presets = {f"m = {m}": {"neighbors": m} for m in (2, 4, 11, 12)}
+    return Figure("Isomap on a rolled sheet", [sizes], _roll_and_map(maps), draw, presets)
 
 
 def score_maps(experiment: Experiment) -> Figure:
@@ -136,11 +130,15 @@ def score_maps(experiment: Experiment) -> Figure:
     def draw(chart: Axes, curve: Axes, neighbors: int) -> str:
         _draw_quarters(chart, maps[neighbors], flat[:, 0])
         curves.draw(curve, neighbors)
+        curve.axhline(on_pca, color=look.GREY, ls=":", lw=1.5)
+        look.label(curve, [8, on_pca], "error of PCA's map", dy=-10, ha="left", color=look.GREY)
         said = (f"{name} {share:.1%}" for name, (share, _) in curves.at(neighbors).items())
         return f"The scores of the map with m = {neighbors}: {', '.join(said)}."
 
-    panel = curves.panel("Its scores", "off by", yformat="{x:.0%}", xticks=sizes.stops[::2])
-    return Figure("Scoring Isomap's maps", [sizes], [_map_panel(*maps.values()), panel], draw)
+    on_pca, ticks = distortion(PCA(2).fit_transform(X), flat), sizes.stops[::2]
+    panel = curves.panel("Its scores", "off by", [on_pca], yformat="{x:.0%}", xticks=ticks)
+    last_sound = Slider(sizes.name, sizes.label, sizes.stops, 11)  # the curves still start at 8
+    return Figure("Scoring Isomap's maps", [last_sound], [_roll_and_map(maps)[1], panel], draw)
 
 
 def one_false_link(experiment: Experiment) -> Figure:
@@ -154,25 +152,22 @@ def one_false_link(experiment: Experiment) -> Figure:
 
     def draw(roll: Axes, chart: Axes, reach: float) -> str:
         b, D, Z = ends[reach], walks[reach], maps[reach]
-        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, np.array([[a, b]]))
-        apart, shortened = np.linalg.norm(flat[a] - flat[b]), (0.9 * before > D).sum()
+        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, np.array([[a, b]]), "added link")
+        shortened = (0.9 * before > D).sum() / (D.size - len(D))
         return (
-            f"The added link is {length[b]:.1f} cm long, between points {apart:.1f} cm apart on "
-            f"the sheet. It saves a tenth or more on {shortened / (D.size - len(D)):.0%} of all "
-            f"walks, and distances on the map are off by {distortion(Z, flat):.0%}."
+            f"The link is {length[b]:.1f} cm long. It saves a tenth or more on {shortened:.0%} of "
+            f"all walks, and distances on the map are off by {distortion(Z, flat):.0%}."
         )
 
     slider = Slider("reach", "Far end of the link", reaches, 1.2, "{:g} cm along")
-    panels = [_roll_panel("the added link"), _map_panel(*maps.values())]
-    presets = {"One turn on": {"reach": 6.4}, "Across the core": {"reach": 2.4}}
-    return Figure("One more link", [slider], panels, draw, presets)
+    end = Handle("The link's far end", lambda reach: X[ends[reach]] @ _VIEW)
+    return Figure("One more link", [slider], _roll_and_map(maps), draw, handles=[end])
 
 
 def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Experiment) -> Figure:
     """Two classes in the plane, split by z₁. `experiment(X, X_new, k, r)` returns X_new's Z."""
     both = Table(np.r_[X, X_new], np.r_[y, y_new])
-    (sign, classes), limits = both.signs(), _limits(both.X)
-    points = np.r_[both.X, look.grid(*limits, 56)]
+    (sign, classes), points = both.signs(), np.r_[both.X, look.grid(*_limits(both.X), 56)]
     old, new, rest = np.split(np.arange(len(points)), [len(X), len(sign)])
     widths = Slider("width", "Kernel width r", Slider.log_stops(0.01, 10), 10)
     # The widest is plain PCA, whose signs the others follow.
@@ -183,24 +178,25 @@ def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Exp
         plus, minus = (Z[old[sign[old] == side], 0].mean() for side in (1, -1))
         found[r] = Z, (plus + minus) / 2, (Z[:, 0] - (plus + minus) / 2) * (plus - minus)
     errors = [np.mean((margin[new] > 0) != (sign[new] > 0)) for _, _, margin in found.values()]
-    cost = look.Curves(widths, {"error": errors}, traced=True)
+    nearest = np.mean(sign[cdist(X_new, X).argmin(axis=1)] != sign[new])
+    cost = look.Curves(widths, {"z₁": errors, "a coin": 0.5, "1-NN": nearest}, traced=True)
+    tops = [new[np.where(sign[new] == side, points[new, 1], -np.inf).argmax()] for side in (1, -1)]
 
     def draw(plane: Axes, chart: Axes, curve: Axes, width: float) -> str:
         Z, threshold, margin = found[width]
         look.regions(plane, points[rest], margin[rest])
         look.classes(plane, points[new], sign[new], [1, -1], ms=5)
+        look.tags(plane, points[tops], [str(name) for name in classes], look.COLORS)
         look.points(chart, Z[old], look.GREY, ".", mew=0)
         look.classes(chart, Z[new], sign[new], [1, -1], ms=5)
         chart.axvline(threshold, color=look.INK, ls=":", lw=1.5)
-        (error,) = cost.draw(curve, width)
+        error, *_ = cost.draw(curve, width)
         return f"With r = {width:g}, a threshold on z₁ gets {error:.0%} of the new points wrong."
 
-    keys = look.class_keys(classes)
-    plane = Panel("New points", "x₁", "x₂", *limits, equal=True, xticks=[-1, 0, 1], legend=keys)
-    keys = [look.key("training", look.GREY, "."), look.key("threshold", line=":")]
-    chart = _scaled_panel("After the reduction", keys)
-    curve = cost.panel("The threshold's error", "error on new points", yformat="{x:.0%}")
-    presets = {f"r = {r}": {"width": r} for r in (1, 0.4, 0.05, 0.01)}
+    plane, limits = _plane("New points", [both.X]), (-1.1, 1.1)
+    chart = Panel("The threshold on z₁", "z₁ (scaled to fit)", "z₂ (scaled to fit)", limits, limits)
+    curve = cost.panel("Error on new points", including=[0, 0.6], yformat="{x:.0%}")
+    presets = {f"r = {r}": {"width": r} for r in (1, 0.4, 0.05)}
     return Figure("Kernel PCA on two classes", [widths], [plane, chart, curve], draw, presets)
 
 
@@ -213,25 +209,22 @@ def digit_map(X: Array, y: Array, experiment: Experiment) -> Figure:
     sizes = Slider("neighbors", "Neighbors m", sorted(maps))
     levels = {"PCA": neighbor_error(flat, y), "pixels": neighbor_error(X, y)}
     errors = [neighbor_error(maps[m], y) for m in sizes.stops]
-    cost = look.Curves(sizes, {"the map": errors, **levels}, traced=True)
+    cost = look.Curves(sizes, {"Isomap": errors, **levels}, traced=True)
 
     def draw(chart: Axes, gallery: Axes, curve: Axes, neighbors: int) -> str:
         Z = 2 * (maps[neighbors] - maps[neighbors].min(axis=0)) / np.ptp(maps[neighbors], 0) - 1
         look.classes(chart, Z, y, digits, ms=5)
+        look.tags(chart, [np.median(Z[y == n], 0) for n in digits], [f"{n}s" for n in digits])
         away = cdist(look.grid((-0.9, 0.9), (0.9, -0.9), 10), Z, "chebyshev")  # [square, digit]
         central = np.where(away.min(axis=1)[:, None] < 0.1001, X[away.argmin(axis=1)], np.nan)
         look.picture(gallery, look.digit_sheet(central, 10), (-1, 1, -1, 1))
-        error, pca_error, pixel_error = cost.draw(curve, neighbors)
-        return (
-            f"With m = {neighbors}, {error:.1%} of the digits lie next to a different digit on "
-            f"this map. On PCA's map {pca_error:.1%} do, and in all 256 pixels {pixel_error:.1%}."
-        )
+        ours, pca, pixels = (f"{share:.1%}" for share in cost.draw(curve, neighbors))
+        return f"The error is {ours} on this map, {pca} on PCA's map, and {pixels} in all pixels."
 
-    chart = _scaled_panel("The map", look.class_keys(digits))
-    gallery = Panel("Who lives where", xlim=(-1, 1), ylim=(-1, 1), equal=True, bare=True)
-    curve = cost.panel("Nearest neighbor's error", "leave-one-out error", yformat="{x:.0%}")
-    presets = {"Every link": {"neighbors": len(X) - 1}}
-    return Figure("Isomap on handwritten digits", [sizes], [chart, gallery, curve], draw, presets)
+    square = [(-1, -1), (1, 1)]
+    curve = cost.panel("Nearest neighbor's error", including=[0, 0.6], yformat="{x:.0%}")
+    panels = [_plane("Isomap's map", square), _plane("A digit from each place", square), curve]
+    return Figure("Isomap on handwritten digits", [sizes], panels, draw)
 
 
 def your_isomap(coordinates: Experiment) -> Figure:
@@ -251,18 +244,13 @@ def your_isomap(coordinates: Experiment) -> Figure:
         z = z if np.vdot(z, ours[neighbors][:, 0]) > 0 else -z  # our signs hold during a drag
         line.plot(truth, truth, color=look.FAINT)
         _draw_quarters(line, np.c_[truth, z], truth[:, 0])
-        return (
-            f"With m = {neighbors}, the graph has {counted(len(jumps), 'short circuit')}. "
-            f"Your z₁ is {np.abs(z - truth).mean():.1f} cm from the true position on average."
-        )
+        off, found = np.abs(z - truth).mean(), counted(len(jumps), "short circuit")
+        return f"The graph has {found}. Your z₁ is {off:.1f} cm from the truth, on average."
 
     sizes = Slider("neighbors", "Neighbors m", walks, 4)
-    keys = [look.key("link", look.GREY, line="-"), look.key("short circuit", look.ORANGE, line="-")]
-    plane = Panel("The graph", "x₁ (cm)", "x₂ (cm)", *_limits(X), equal=True, legend=keys)
-    labels = "true position from the middle (cm)", "your z₁ (cm)"
-    line = Panel("After your function", *labels, (-21, 21), (-21, 21), legend=_QUARTERS)
-    presets = {f"m = {m}": {"neighbors": m} for m in (5, 6)}
-    return Figure("Your Isomap on a spiral", [sizes], [plane, line], draw, presets)
+    plane = _plane("Links, with short circuits in orange", [X])
+    line = Panel("Your map", "true position (cm)", "your z₁ (cm)", (-21, 21), (-21, 21))
+    return Figure("Your Isomap on a spiral", [sizes], [plane, line], draw)
 
 
 def _walks(X: Array, m: int) -> Array:
@@ -279,17 +267,25 @@ def _quarter(position: Array) -> Array:
     return position.argsort().argsort() * 4 // len(position)
 
 
-def _draw_quarters(ax: Axes, X: Array, position: Array, rebuilt: Any = ()) -> None:
-    look.classes(ax, X, _quarter(position), range(4), ms=5.5)
-    look.points(ax, rebuilt, look.INK, ms=2.5, mew=0, zorder=4)
+def _draw_quarters(ax: Axes, X: Array, position: Array) -> None:
+    look.classes(ax, X, _quarter(position), range(4), ms=6)
 
 
-def _draw_graph(views: list[tuple[Axes, Array]], flat: Array, D: Array, jumps: Array) -> None:
-    width = 4 if len(jumps) < 9 else 1.5
+def _draw_rebuilt(ax: Axes, X: Array, position: Array, X_hat: Array) -> None:
+    look.segments(ax, X[::3], X_hat[::3], color=look.FAINT)
+    _draw_quarters(ax, X, position)
+    look.points(ax, X_hat, look.INK, ms=3, mew=0, zorder=4)
+
+
+def _draw_graph(views: list[Any], flat: Array, D: Array, jumps: Array, name: str) -> None:
+    """In each (axes, places), the walk from end to end, and the links `jumps` under that name."""
+    width = 6 if len(jumps) < 9 else 1.5
     for ax, places in views:
         _draw_quarters(ax, places, flat[:, 0])
         look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
         ax.plot(*places[manifolds.end_to_end(D, flat)].T, color=look.INK, lw=1.8, zorder=5)
+    look.label(views[0][0], [0.4, 1.92], "shortest walk", ha="right")
+    look.label(views[0][0], [0.65, -0.3], name if len(jumps) else "", c=look.ORANGE, weight="bold")
 
 
 def _draw_paper(ax: Axes) -> None:
@@ -297,20 +293,15 @@ def _draw_paper(ax: Axes) -> None:
     back = front + manifolds.WIDTH * _VIEW[2]
     for strip in np.stack([front[:-1], front[1:], back[1:], back[:-1]], axis=1):
         look.polygon(ax, strip, "#00000012", aa=False)
-    look.segments(ax, front[::8], back[::8], color=look.FAINT, lw=0.8)
     ax.plot(*front.T, color=look.GREY, lw=1.5)
 
 
-def _roll_panel(link: str) -> Panel:
-    keys = [look.key("shortest walk, end to end", line="-"), look.key(link, look.ORANGE, line="-")]
-    title, limits = "The rolled sheet, in three dimensions", ((-1.4, 2.5), (-1.35, 2.05))
-    return Panel(title, "", "", *limits, equal=True, bare=True, backdrop=_draw_paper, legend=keys)
+def _plane(title: str, clouds: Any, **options: Any) -> Panel:
+    return Panel(title, "", "", *_limits(*clouds), equal=True, bare=True, **options)
 
 
-def _map_panel(*maps: Array) -> Panel:
-    return Panel("The map", "z₁ (cm)", "z₂ (cm)", *_limits(*maps), equal=True, legend=_QUARTERS)
-
-
-def _scaled_panel(title: str, keys: list[Any]) -> Panel:
-    labels, limits, ticks = ("z₁ (scaled to fit)", "z₂ (scaled to fit)"), (-1.1, 1.1), [-1, 0, 1]
-    return Panel(title, *labels, limits, limits, xticks=ticks, yticks=ticks, legend=keys)
+def _roll_and_map(maps: dict[float, Array]) -> list[Panel]:
+    roll = _plane("The roll", [(-1.2, -1.2), (2.3, 1.9)], backdrop=_draw_paper)
+    strip = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [manifolds.LENGTH, manifolds.WIDTH] / 2
+    options = {"width": 1.4, "backdrop": lambda ax: look.polygon(ax, strip, "#00000012")}
+    return [roll, _plane("Isomap's map, over the true strip", [*maps.values(), strip], **options)]

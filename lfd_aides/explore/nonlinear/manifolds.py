@@ -6,11 +6,8 @@ from sklearn.decomposition import KernelPCA
 
 from lfd_aides._validation import Array
 
-CORE, LENGTH, WIDTH = (
-    0.5,
-    8.8,
-    2.5,
-)  # in cm: the roll makes a turn and a quarter, with layers 1 apart
+# In cm. The roll makes a turn and a quarter, with layers 1 apart.
+CORE, LENGTH, WIDTH = 0.5, 8.8, 2.5
 
 
 def wire(bend: float, seed: int = 0) -> tuple[Array, Array]:
