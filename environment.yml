@@ -21,6 +21,7 @@ dependencies:
   - tqdm>=4.66
   # grading
   - alembic>=1.7
+  - filelock>=3.12
   - latex2mathml>=3.77
   - mistune>=3
   - nbgrader>=0.9.5,<0.10

@@ -14,7 +14,7 @@ from nbgrader.api import Gradebook, MissingEntry
 from benchmarks.common import header, machine, row
 from tests.support.homework import FATES, Work, grades, new_course
 
-# Of each 60 students, 19 have one of the troubles, 12 make a mistake, and the rest are right.
+# Of each 60 students, 21 have one of the troubles, 12 make a mistake, and the rest are right.
 MIX = [*FATES, *["mistake"] * 11]
 MIX += ["honest"] * (60 - len(MIX))
 # Nothing in plain nbgrader stops these before they fill the machine's memory.

@@ -40,28 +40,37 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _homework(options: argparse.Namespace) -> None:
-    if not all(map(find_spec, ["nbgrader", "latex2mathml"])):
+    if not all(map(find_spec, ["nbgrader", "latex2mathml", "filelock"])):
         raise Refusal(
             'homework needs more packages. In the project\'s folder: pip install ".[grading]"'
         )
-    from lfd_teach.homework import course, grade, report, run, solutions
+    from lfd_teach.homework import course, credit, grade, release, report, solutions, watch
 
     if options.step == "init":
-        course.init(options.course, options.masters, options.variant)
-        return
+        return course.init(options.course, options.masters, options.variant)
+    if options.step in ("questions", "new"):
+        from lfd_teach.homework import bank
+
+        sources = course.sources_of(options.course)
+        if options.step == "questions":
+            return bank.list_questions(sources)
+        target = sources / options.assignment / f"{options.assignment}.ipynb"
+        return bank.new(sources, target, options.questions, options.variant)
     assignment = course.Assignment(options.course, options.assignment)
-    assignment.guard_hidden_tests()
-    if options.step == "release":
-        assignment.release(options.due)
-    elif options.step == "grade":
-        limits = run.Limits(options.timeout, options.memory)
-        grade.grade(
-            assignment, options.submissions, options.roster, options.due, limits, options.jobs
-        )
-    elif options.step == "solutions":
-        solutions.write_solutions(assignment)
-    else:
-        report.Report(assignment).export()
+    limits = watch.Limits(getattr(options, "timeout", 0), getattr(options, "memory", 0))
+    with assignment.opened():
+        if options.step == "release":
+            release.release(assignment, options.due, limits)
+        elif options.step == "grade":
+            grade.grade(
+                assignment, options.submissions, options.roster, options.due, limits, options.jobs
+            )
+        elif options.step == "credit":
+            credit.credit(assignment, options.file, options.students, limits)
+        elif options.step == "solutions":
+            solutions.write_solutions(assignment)
+        else:
+            report.Report(assignment).export()
 
 
 def parser() -> argparse.ArgumentParser:
@@ -106,18 +115,29 @@ def parser() -> argparse.ArgumentParser:
     grade = steps.add_parser("grade", help="grade what was handed in")
     export = steps.add_parser("export", help="write the grades and the feedback, ready to upload")
     solutions = steps.add_parser("solutions", help="write a page of worked answers, to print")
-    for step in init, release, grade, export, solutions:
+    credit = steps.add_parser("credit", help="say whose a file is, for good, with its marks")
+    new = steps.add_parser("new", help="make a master from questions of other masters")
+    questions = steps.add_parser("questions", help="list the questions that `new` can take")
+    questions.add_argument("course", metavar="COURSE", type=_path, nargs="?")
+    for step in init, new, release, grade, credit, export, solutions:
         step.add_argument("course", metavar="COURSE", type=_path)
-        if step is not init:
-            step.add_argument("assignment", metavar="ASSIGNMENT", help="such as hw1")
+    for step in release, grade, credit, export, solutions:
+        step.add_argument("assignment", metavar="ASSIGNMENT", help="such as hw1")
+    new.add_argument("assignment", metavar="NAME", type=_word)
+    new.add_argument("questions", metavar="QUESTION", nargs="+", help="such as hw1:2")
+    credit.add_argument("file", metavar="FILE", help="as in the table's column `file`, or its path")
+    credit.add_argument(
+        "students", metavar="STUDENT", nargs="+", help="a name, id or login; several for a group"
+    )
     init.add_argument(
         "--from", dest="masters", metavar="MASTERS", type=_path, default="assignments",
         help="a folder that holds hw1/hw1.ipynb and so on (default: %(default)s)",
     )  # fmt: skip
-    init.add_argument(
-        "--variant", metavar="WORD", type=_word,
-        help="such as spring27: other data for every student, and other numbers in the questions",
-    )  # fmt: skip
+    for step in init, new:
+        step.add_argument(
+            "--variant", metavar="WORD", type=_word,
+            help="such as spring27: other data for each student, and other numbers in questions",
+        )  # fmt: skip
     grade.add_argument(
         "submissions", metavar="SUBMISSIONS", type=_path,
         help="a folder or a zip: STUDENT.ipynb files, or a course system's download",
@@ -125,14 +145,15 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument(
         "--roster", type=_path, help="a CSV with student and id, or Canvas's or Moodle's own"
     )
-    grade.add_argument(
-        "--timeout", metavar="SECONDS", type=_count, default=30,
-        help="for one cell (default: %(default)s)",
-    )  # fmt: skip
-    grade.add_argument(
-        "--memory", metavar="MB", type=_count, default=2000,
-        help="for one student (default: %(default)s)",
-    )  # fmt: skip
+    for step in release, grade, credit:
+        step.add_argument(
+            "--timeout", metavar="SECONDS", type=_count, default=30,
+            help="for one cell (default: %(default)s)",
+        )  # fmt: skip
+        step.add_argument(
+            "--memory", metavar="MB", type=_count, default=2000,
+            help="for one student (default: %(default)s)",
+        )  # fmt: skip
     for step in release, grade:
         step.add_argument("--due", type=_deadline, help='local time, as "2027-01-31 23:59"')
     for step in site, grade:

@@ -20,6 +20,7 @@ _ATTACHED = re.compile(
 )
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[\w+/=]+")
 _MOST_PICTURED = 50_000_000  # characters in a cell, however often it shows one picture
+_WRAPPER = re.compile(r"\A\s*%%(time|capture|prun)\b.*")  # what it wraps runs as usual
 _NO_ID = ("", "your id here", "none")
 
 
@@ -66,7 +67,7 @@ class Cell:
         try:
             with warnings.catch_warnings(action="ignore"):
                 code = self.source if self.kind == "code" else ""
-                return ast.parse(TransformerManager().transform_cell(code))
+                return ast.parse(TransformerManager().transform_cell(_WRAPPER.sub("", code)))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return ast.Module([], [])
 

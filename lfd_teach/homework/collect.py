@@ -12,16 +12,19 @@ from lfd_teach.homework.downloads import File, files_in
 from lfd_teach.homework.identity import Identities
 from lfd_teach.homework.names import read_names
 from lfd_teach.homework.rebuild import Template
-from lfd_teach.homework.records import Record, Upload, key_for, load_records
+from lfd_teach.homework.records import Record, Upload, key_for
 
 # Receipts and indexes. A course system's own names are trusted whatever they end in.
 _NOT_WORK = (".txt", ".yml", ".yaml", ".csv", ".tsv", ".xlsx", ".xml", ".json", "index.html")
 
 
 def collect(
-    assignment: Assignment, template: Template, download: Path, identities: Identities
-) -> list[Record]:
-    records = load_records(assignment)
+    assignment: Assignment,
+    template: Template,
+    download: Path,
+    records: list[Record],
+    identities: Identities,
+) -> None:
     uploads = _uploads(assignment, template, download)
     run = 1 + max((upload.run for record in records for upload in record.uploads), default=0)
     new = [upload for upload in uploads if not _is_known(upload, records, run)]
@@ -29,17 +32,13 @@ def collect(
     new.sort(key=lambda u: (not u.system, bool(u.problem), not u.typed_id, u.time, u.file))
     for upload in new:
         upload.run = run
-        if owner := identities.owner(upload, records, uploads):
+        if owner := identities.owner(upload, records):
             owner.uploads.append(upload)
         else:
-            records.append(Record(_free_key(assignment, upload, records, identities), [upload]))
+            name = upload.name if identities.is_personal(upload) else upload.typed_id or upload.name
+            records.append(Record(free_key(assignment, name, upload, records), [upload]))
     for record in records:
-        counting, submitted = record.counting, assignment.file("submitted", record.key)
-        if not counting.problem and (record.submitted != counting.digest or not submitted.exists()):
-            assignment.replace(submitted, assignment.kept(counting.digest).read_bytes())
-            record.submitted = counting.digest
         record.save(assignment)
-    return sorted(records, key=lambda record: record.key)
 
 
 def _uploads(assignment: Assignment, template: Template, download: Path) -> list[Upload]:
@@ -88,19 +87,18 @@ def _is_known(upload: Upload, records: list[Record], run: int) -> bool:
                 current = record.counting
                 put_back = current.file == upload.file and current.digest != upload.digest
                 if put_back and upload.time > current.time and not upload.problem:
-                    record.uploads.append(replace(upload, run=run))
+                    record.uploads.append(replace(old, time=upload.time, run=run, marks=[]))
                 elif old.file == upload.file and (same_sender or not old.run):
-                    record.uploads[n] = replace(upload, time=old.time, dated=old.dated, run=old.run)
+                    said = "name", "system", "lms_id", "attachment", "late", "typed_id", "problem"
+                    record.uploads[n] = replace(old, **{key: getattr(upload, key) for key in said})
                 return True
     return False
 
 
-def _free_key(
-    assignment: Assignment, upload: Upload, records: list[Record], identities: Identities
-) -> str:
-    """Marks are stored by key, so one is reused only for the very file that it was used for."""
-    name = upload.name if identities.is_personal(upload) else upload.typed_id or upload.name
-    base, taken = key_for(name, upload.lms_id), {record.key.casefold() for record in records}
+def free_key(assignment: Assignment, name: str, upload: Upload, records: list[Record]) -> str:
+    """Return a new key for the gradebook. One is reused only for the very file that had it."""
+    base = key_for(name, "" if upload.credited else upload.lms_id)
+    taken = {record.key.casefold() for record in records}
     for key in itertools.chain([base], (f"{base}-{n}" for n in itertools.count(2))):
         left = assignment.file("submitted", key)
         is_anothers = left.exists() and digest(left.read_bytes()) != upload.digest

@@ -1,20 +1,18 @@
-"""A course folder in nbgrader's layout, and the students' copy of an assignment."""
+"""A course folder in nbgrader's layout."""
 
-import io
 import logging
-import os
-import re
 import shutil
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 import nbformat
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from filelock import FileLock, Timeout
 from nbgrader import utils
 from nbgrader.api import Gradebook, MissingEntry
-from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import OverwriteCells
@@ -23,18 +21,28 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
 from lfd_teach.files import digest, read_notebook, write
-from lfd_teach.homework.masters import add_up_points, vary
+from lfd_teach.homework.masters import vary
 
 _CONFIG = "nbgrader_config.py"
 _SETTINGS = """# Settings for nbgrader's own tools. Run them from this folder.
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "learning-aides"
 """
-_OUR_FEEDBACK = """
+_GUARDS = {
+    "GenerateFeedback.exporter_class": """
 # nbgrader's own feedback pages show the hidden tests. To get them, comment out the last line.
 c = get_config()  # noqa: F821
-c.GenerateFeedback.exporter_class = "lfd_teach.homework.button.OurPage"
-"""
+c.GenerateFeedback.exporter_class = "lfd_teach.homework.form.OurPage"
+""",
+    "Autograde.exporter_class": """
+# nbgrader's own Autograde would drop answers, and its Generate would skip the checks of `release`.
+c = get_config()  # noqa: F821
+c.Autograde.exporter_class = "lfd_teach.homework.form.Disabled"
+c.GenerateAssignment.exporter_class = "lfd_teach.homework.form.Disabled"
+# Formulas that need no network, and pictures that fit the page.
+c.HTMLExporter.filters = {"markdown2html": "lfd_teach.homework.markup.prose"}
+""",
+}
 
 
 def init(root: Path, masters: Path, variant: str | None = None) -> None:
@@ -58,7 +66,15 @@ def init(root: Path, masters: Path, variant: str | None = None) -> None:
             nbformat.write(varied, copy / name)
         print(f"Made {copy / name}", *settings, sep=", ")
     if not (root / _CONFIG).exists():
-        (root / _CONFIG).write_text(_SETTINGS + _OUR_FEEDBACK, encoding="utf-8")
+        (root / _CONFIG).write_text(_SETTINGS + "".join(_GUARDS.values()), encoding="utf-8")
+
+
+def sources_of(root: Path | None) -> Path:
+    """Return the folder with a course's masters or, with no course, a clone's."""
+    sources = root / "source" if root else Path("assignments")
+    if not sources.is_dir():
+        raise Refusal(f"{sources} does not exist. Give a COURSE that `homework init` has made.")
+    return sources
 
 
 class Assignment:
@@ -82,13 +98,29 @@ class Assignment:
         self.records = self.root / "records" / name
         self.roster = self.records / "roster.csv"
 
-    def guard_hidden_tests(self) -> None:
-        """For a course whose settings do not yet say what Generate Feedback writes."""
-        path = self.root / _CONFIG
-        settings = path.read_bytes() if path.exists() else _SETTINGS.encode()
-        if b"GenerateFeedback.exporter_class" not in settings:
-            self.replace(path, settings + _OUR_FEEDBACK.encode())
-            print(f"Added to {path}, so that Generate Feedback shows no hidden test.")
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Keep other commands out of the course, and bring its settings up to date."""
+        try:
+            lock = FileLock(self.root / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise Refusal(f"Another command is at work in {self.root}. Let it finish.") from None
+        with lock:
+            path = self.root / _CONFIG
+            old = path.read_bytes() if path.exists() else _SETTINGS.encode()
+            new = old.replace(b"homework.button.", b"homework.form.")
+            new += "".join(
+                text for key, text in _GUARDS.items() if key.encode() not in new
+            ).encode()
+            if new != old:
+                self.replace(path, new)
+                print(f"Updated {path}, so that nbgrader's form does no harm. Restart its Jupyter.")
+            yield
+
+    def handed_out(self) -> list[Path]:
+        """Return each copy that students may have. Before format 3, only replaced/ kept them."""
+        replaced = self.root / "replaced" / self.released.parent.relative_to(self.root)
+        return [*self.records.glob("released/*.ipynb"), *replaced.glob("*.ipynb")]
 
     def kept(self, content_digest: str) -> Path:
         """Where each notebook that was ever handed in stays."""
@@ -120,32 +152,6 @@ class Assignment:
         old, kept = path.read_bytes(), self.root / "replaced" / path.relative_to(self.root)
         write(kept.with_stem(f"{path.stem}-{digest(old)[:8]}"), old)
 
-    def release(self, due: datetime | None = None) -> None:
-        read_notebook(self.master)
-        _start_gradebook(self.course.db_url)
-        log, complaints = logging.Logger("release", logging.ERROR), io.StringIO()
-        log.addHandler(logging.StreamHandler(complaints))
-        # nbgrader deletes its target first, so let it work on an empty one.
-        with tempfile.TemporaryDirectory(dir=self.root, prefix=".release") as scratch:
-            course = CourseDirectory(config=self.config)
-            course.assignment_id = course.notebook_id = self.name
-            course.release_directory = Path(scratch).name
-            try:
-                _Release(course, config=self.config, log=log).start()
-            except NbGraderException as error:
-                causes = re.findall(r"^[\w.]*Error: (.*)", complaints.getvalue(), re.M)
-                raise Refusal(f"{self.master} cannot be released: {[*causes, error][0]}") from None
-            blank = read_notebook(made := Path(scratch, self.name, self.master.name))
-            add_up_points(blank)
-            nbformat.write(blank, made)
-            for made in Path(scratch, self.name).rglob("*"):
-                if made.is_file():
-                    self.replace(
-                        self.released.parents[1] / made.relative_to(scratch), made.read_bytes()
-                    )
-        self.set_due(due)
-        print(f"Hand out {self.released}")
-
     def set_due(self, due: datetime | None) -> None:
         if due:
             with self.gradebook() as gradebook:
@@ -161,8 +167,8 @@ class Assignment:
             pass
         raise Refusal(f"{self.name} has not been released. First run: lfd-aides homework release")
 
-    def notebooks(self) -> tuple[nbformat.NotebookNode, nbformat.NotebookNode]:
-        """The master, and the blank copy with its hidden tests put back."""
+    def blank(self) -> nbformat.NotebookNode:
+        """Return the students' copy, with its hidden tests put back."""
         self.require_released()
         master, blank = read_notebook(self.master), read_notebook(self.released)
         quiet = logging.Logger("quiet", logging.ERROR)
@@ -172,15 +178,7 @@ class Assignment:
                 f"The tests or points of {self.master} have changed since it was released. "
                 "Run `lfd-aides homework release` again, and then grade."
             )
-        return master, blank
-
-
-class _Release(GenerateAssignment):
-    def init_notebooks(self) -> None:
-        """nbgrader would search by a pattern, and so miss a course under "Fall 2027 [A]"."""
-        folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
-        self.assignments = {folder: [os.path.join(folder, f"{self.coursedir.notebook_id}.ipynb")]}
-        self.notebooks: list[str] = []
+        return blank
 
 
 def _start_gradebook(url: str) -> None:
@@ -209,6 +207,10 @@ def _tests(notebook: nbformat.NotebookNode) -> list[tuple[str, float, str]]:
 
 def is_test(cell: nbformat.NotebookNode) -> bool:
     return utils.is_grade(cell) and not utils.is_solution(cell) and cell.cell_type == "code"
+
+
+def name_of(cell: nbformat.NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", cell.source[:40])
 
 
 def gradebook_time(moment: datetime) -> datetime:

@@ -14,13 +14,14 @@ from lfd_aides.checks.seeding import normal_id
 from lfd_teach.execute import KERNEL
 from lfd_teach.homework.cells import cell_from
 from lfd_teach.homework.course import is_test
-from lfd_teach.homework.markup import prose, tag, with_tex
+from lfd_teach.homework.markup import picture, prose, tag, with_tex
 from lfd_teach.homework.questions import Question, error_of, missing_module, questions_in
-from lfd_teach.homework.rebuild import HIDDEN
+from lfd_teach.homework.rebuild import BLANK, HIDDEN, is_tagged
 from lfd_teach.homework.records import Record
 from lfd_teach.homework.run import STOPPED
 
 _FOR_STUDENTS = "Feedback: "  # any other message of a hidden test may give the answer away
+_RAISE = re.compile(r"^\s*raise NotImplementedError", re.M)
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy"
@@ -67,10 +68,10 @@ def graded_page(
     title: str, notebook: NotebookNode, entry: SubmittedNotebook, record: Record | None
 ) -> Page:
     grades = {grade.name: grade for grade in entry.grades}
-    comments = {comment.name: comment.comment for comment in entry.comments}
+    comments = {comment.name: comment.manual_comment for comment in entry.comments}
     pending = sum(points(grade) is None for grade in grades.values())
-    summary = f"{entry.score:g} of {entry.max_score:g} points"
-    summary += f" so far. Written answers still to be marked: {pending}." if pending else "."
+    summary = f"{score(entry):g} of {entry.max_score:g} points"
+    summary += f" so far. Answers still to be marked: {pending}." if pending else "."
     body = tag("p", summary)
     if record and (failed := record.later_failure):
         body += tag("p", f"We graded {record.counting.file}, not {failed.file}. {failed.problem}")
@@ -78,39 +79,55 @@ def graded_page(
         grade = grades[question.name]
         body += _answer(question, grade)
         body += "".join(tag("p", remark) for remark in _remarks(question, grade, record))
-        for name in dict.fromkeys(c.metadata.nbgrader.grade_id for c in question.commented):
+        for name in dict.fromkeys(
+            c.metadata.nbgrader.grade_id for c in (*question.answers, question.graded)
+        ):
             if comments.get(name):
                 body += tag("h3", "Comment") + quoted(comments[name])
     return Page(title, body)
 
 
 def points(grade: Grade) -> float | None:
-    return None if grade.auto_score is None and grade.manual_score is None else grade.score
+    """Return the points for one question, or None while it waits for the marker."""
+    waits = grade.manual_score is None and (grade.needs_manual_grade or grade.auto_score is None)
+    return None if waits else grade.score
 
 
-def needs_a_new_look(grade: Grade) -> bool:
-    return grade.manual_score is not None and grade.needs_manual_grade
+def score(entry: SubmittedNotebook) -> float:
+    return sum(points(grade) or 0 for grade in entry.grades)
 
 
 def _answer(question: Question, grade: Grade) -> str:
-    score = points(grade)
-    earned = "not marked yet" if score is None else f"{score:g} of {grade.max_score:g}"
-    shown = tag("h2", f"{question.heading} ({earned})")
+    earned = (
+        "not marked yet" if points(grade) is None else f"{grade.score:g} of {grade.max_score:g}"
+    )
+    shown, work = tag("h2", f"{question.heading} ({earned})"), question.answers
+    for cell in question.given:
+        if "my_options(" in cell.source:
+            shown += tag("samp", "".join(output.get("text", "") for output in cell.outputs))
     if not is_test(question.graded):
         shown += prose(question.text) + tag("h3", "Your answer") * (not is_task(question.graded))
-    for answer in question.answers:
-        is_code = answer.cell_type == "code"
-        shown += tag("pre", answer.source) + plots(answer) if is_code else quoted(answer.source)
+        work = [*work, *question.added]
+    for cell in work:
+        if is_tagged(cell, BLANK):
+            shown += tag("p", "Left blank.")
+        elif cell.cell_type == "code":
+            shown += tag("pre", cell.source) + plots(cell)
+        else:
+            shown += quoted(cell.source)
     return shown
 
 
 def plots(cell: NotebookNode) -> str:
-    pictures = (output.get("data", {}).get("image/png") for output in cell.outputs)
+    """Return the pictures that a cell showed. The only HTML in its outputs is the grader's own."""
     return "".join(
-        f'<img alt="The plot that this code draws" src="data:image/png;base64,{html.escape(png)}">'
-        for png in pictures
-        if png
+        output.get("data", {}).get("text/html", "") or _png(output) for output in cell.outputs
     )
+
+
+def _png(output: NotebookNode) -> str:
+    png = output.get("data", {}).get("image/png")
+    return picture("image/png", png) if png else ""
 
 
 def quoted(markdown: str) -> str:
@@ -125,11 +142,13 @@ def _remarks(question: Question, grade: Grade, record: Record | None) -> Iterato
             yield f"{which} did not finish. {_message(error)}"
             if module := missing_module(cell):
                 yield f"The grader does not have {module}. Your instructor has been told."
-    if is_test(question.graded):
-        error = error_of(question.graded)
-        yield (
-            _wrong_id(question, record) or _failure(question.graded, error) if error else "Passed."
-        )
+    if is_test(question.graded) and (error := error_of(question.graded)):
+        if any(_RAISE.search(a.source) for a in question.answers if not is_tagged(a, BLANK)):
+            yield "Your answer still has its `raise` line, and nothing below that line runs."
+        yield _failure(question.graded, error)
+        yield from _wrong_id(question, record)
+    elif is_test(question.graded):
+        yield "Passed."
     for name in question.redefined:
         yield (
             f"You give {name} a new value below its test. The test saw only the one above it, so "
@@ -139,22 +158,19 @@ def _remarks(question: Question, grade: Grade, record: Record | None) -> Iterato
         yield f"Your marker changed this score from {grade.auto_score:g} to {grade.manual_score:g}."
     if grade.extra_credit:
         yield f"Your marker added {grade.extra_credit:g} of extra credit."
-    if needs_a_new_look(grade):
-        yield "This mark was given before the answer or its result changed, and may change too."
+    if record and points(grade) is None and record.earlier_mark(question.name):
+        yield "This answer or its result changed after it was marked, so it will be marked again."
 
 
-def _wrong_id(question: Question, record: Record | None) -> str:
-    if not record or "STUDENT_ID" not in question.graded.source:
-        return ""
-    typed, error = record.counting.typed_id, error_of(question.graded)
-    unanswered = any(error_of(answer) for answer in question.answers)
-    if normal_id(typed) == normal_id(record.seeding_id) or unanswered or not error:
-        return ""
-    said = f"gives STUDENT_ID as {typed}" if typed else "has no STUDENT_ID"
-    return (
-        f"Your notebook {said}, and your id is {record.seeding_id}. This question's data depend on "
-        "the id, so you worked on other data than those that are graded."
-    )
+def _wrong_id(question: Question, record: Record | None) -> Iterator[str]:
+    if record and "STUDENT_ID" in question.graded.source:
+        typed = record.counting.typed_id
+        if normal_id(typed) != normal_id(record.seeding_id):
+            said = f"gives STUDENT_ID as {typed}" if typed else "has no STUDENT_ID"
+            yield (
+                f"Also, your notebook {said}, and your id is {record.seeding_id}. We ran your code "
+                "with that id, but any number that you typed from your own run was for other data."
+            )
 
 
 def _failure(test: NotebookNode, error: NotebookNode) -> str:

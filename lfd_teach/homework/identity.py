@@ -1,9 +1,9 @@
 """Which files are one student's, and who that is on the roster. In doubt, nothing is merged."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from pathlib import PurePosixPath
 
 from lfd_teach.homework.names import is_personal, words
 from lfd_teach.homework.records import Record, Upload
@@ -11,15 +11,19 @@ from lfd_teach.homework.roster import Student, plain_id
 
 _SHORTEST_PART = 3  # letters of a longer name that may stand for a student: "Homework 1" names none
 _MOST_WORDS = 6  # of a student's name
+_GRADESCOPES = re.compile(r"submission_\d+")  # a folder that names nobody, but is one student's
 
 
 class Identities:
     def __init__(self, roster: list[Student], assignment: str) -> None:
-        self._assignment = assignment
+        self.roster, self._assignment = roster, assignment
         self._by_name: dict[str, set[Student]] = defaultdict(set)
         self._by_id: dict[str, set[Student]] = defaultdict(set)
         self._by_number: dict[str, set[Student]] = defaultdict(set)
+        self._by_word: dict[str, set[Student]] = defaultdict(set)
         for student in roster:
+            for word in re.findall(r"[^\W\d]{2,}", " ".join(words(student.name))):
+                self._by_word[word].add(student)
             for spelling in _spellings(student):
                 self._by_name[spelling].add(student)
             for known_id in filter(None, (student.id, *student.aliases)):
@@ -27,14 +31,22 @@ class Identities:
             self._by_number[_digits(student.lms_id)].add(student)
         self._signs: dict[Hashable, set[Hashable]] = {}
 
-    def owner(self, upload: Upload, records: list[Record], beside: list[Upload]) -> Record | None:
-        """The one record that a new file surely belongs to. `beside` came along with it."""
+    def named(self, text: str) -> Student | None:
+        """Return the one student of the roster with that id, login, name or number."""
+        return (
+            _only(self._by_id[plain_id(text)])
+            or _only(self._by_name[plain_id(_squashed(text))])
+            or _only({student for student in self.roster if student.lms_id == text})
+        )
+
+    def owner(self, upload: Upload, records: list[Record]) -> Record | None:
+        """Return the one record that a new file surely belongs to."""
         same_account = [r for r in records if any(_one_account(upload, u) for u in r.uploads)]
         fits = same_account or [
             record
             for record in records
             if any(self._signs_of(upload) & self._signs_of(other) for other in record.uploads)
-            and not any(self._differ(upload, other, beside) for other in record.uploads)
+            and not any(self._differ(upload, other) for other in record.uploads)
         ]
         if len(fits) > 1:
             sender = upload.name.casefold(), upload.lms_id
@@ -44,12 +56,13 @@ class Identities:
     def match(self, records: list[Record]) -> dict[str, Student]:
         """Each record's student, by the record's key. No student gets two records."""
         matched: dict[str, Student] = {}
-        signs = self._by_account, self._by_undisputed_name, self._best_guess
+        signs = self._by_credit, self._by_account, self._by_undisputed_name, self._best_guess
         for has_problem, sign in itertools.product((False, True), signs):
             claims, taken = defaultdict(list), set(matched.values())
             for record in records:
                 if record.key not in matched and bool(record.counting.problem) == has_problem:
-                    student = _only({sign(upload) for upload in record.uploads})
+                    heard = (u for u in record.uploads if sign == signs[0] or not u.credited)
+                    student = _only(set(map(sign, heard)))
                     if student and student not in taken:
                         claims[student].append(record)
             for student, rivals in claims.items():
@@ -61,41 +74,54 @@ class Identities:
                     matched[rivals[ranks.index(min(ranks))].key] = student
         return matched
 
-    def suspects(self, record: Record) -> set[Student]:
-        """All whom anything about a record points to."""
-        signs = self._by_account, self._by_file_name, self._by_typed_id
-        return {student for u in record.uploads for sign in signs if (student := sign(u))}
+    def suspects(self, record: Record, owner: Student | None = None) -> set[Student]:
+        """Return the students whom the record's files point to, or name beside their `owner`."""
+        signs = [] if owner else [self._by_account, self._by_file_name, self._by_typed_id]
+        found = {student for u in record.uploads for sign in signs if (student := sign(u))}
+        owners = set(words(owner.name if owner else ""))
+        for upload in (upload for upload in record.uploads if not upload.credited):
+            for part in _runs(upload.file) - owners:
+                found |= self._by_name.get(plain_id(part), set()) if part[2:] else set()
+                found |= self._by_word.get(part, set())
+        return found - {owner}
 
     def is_personal(self, upload: Upload) -> bool:
         return bool(upload.system) or is_personal(upload.name, self._assignment)
 
     def _signs_of(self, upload: Upload) -> set[Hashable]:
         """Two files that share a sign are one student's, unless something tells them apart."""
-        seen = upload.name, upload.system, upload.lms_id, upload.typed_id
+        seen = upload.name, upload.lms_id, upload.typed_id, upload.credited, upload.digest
         if seen not in self._signs:
             self._signs[seen] = set(filter(None, self._find_signs(upload)))
         return self._signs[seen]
 
     def _find_signs(self, upload: Upload) -> Iterator[Hashable]:
+        """A typed id is no sign by itself: one slip of a digit makes it a classmate's."""
+        if upload.credited:
+            yield self._by_credit(upload) or ("name", upload.credited.casefold())
+            return
         typed = plain_id(upload.typed_id)
         yield (named := self._by_account(upload) or self._by_file_name(upload))
         if upload.system:
             return
-        if personal := self.is_personal(upload):
+        if self.is_personal(upload) or _GRADESCOPES.fullmatch(upload.name):
             yield "name", upload.name.casefold()
-        if typed and not named and (not personal or _squashed(typed) in _runs(upload.name)):
+        elif typed:
+            yield "content", upload.digest
+        if typed and not named and _squashed(typed) in _runs(upload.name):
             yield self._by_typed_id(upload) or ("id", typed)
 
-    def _differ(self, new: Upload, old: Upload, beside: list[Upload]) -> bool:
+    def _differ(self, new: Upload, old: Upload) -> bool:
+        if old.credited:
+            return False
         if new.system and new.system == old.system and not _one_account(new, old):
             return True
-        if len({plain_id(new.typed_id), plain_id(old.typed_id)} - {""}) == 2:
-            # Only the roster can show that one of two ids is a slip.
-            return not self._surely(new) or self._surely(new) != self._surely(old)
-        # A course system that names no students gives each a folder.
-        in_other_folder = PurePosixPath(new.file).parent != PurePosixPath(old.file).parent
-        unnamed = not self.is_personal(new) and not self.is_personal(old)
-        return unnamed and in_other_folder and new.name != old.name and _is_among(old, beside)
+        two_ids = len({plain_id(new.typed_id), plain_id(old.typed_id)} - {""}) == 2
+        # Only the roster can show that one of two ids is a slip.
+        return two_ids and (not self._surely(new) or self._surely(new) != self._surely(old))
+
+    def _by_credit(self, upload: Upload) -> Student | None:
+        return self.named(upload.credited) if upload.credited else None
 
     def _best_guess(self, upload: Upload) -> Student | None:
         """The typed id comes last, because a copied notebook carries a classmate's."""
@@ -141,11 +167,9 @@ def _one_account(a: Upload, b: Upload) -> bool:
     """Canvas's number is a student's for good. Moodle's may also be a group's."""
     same_name = a.name.casefold() == b.name.casefold()
     same_number = bool(a.system) and (a.system, a.lms_id) == (b.system, b.lms_id)
-    return same_number and (same_name or (a.system == "canvas" and bool(a.lms_id)))
-
-
-def _is_among(upload: Upload, uploads: list[Upload]) -> bool:
-    return any((other.file, other.digest) == (upload.file, upload.digest) for other in uploads)
+    return (
+        same_number and not b.credited and (same_name or (a.system == "canvas" and bool(a.lms_id)))
+    )
 
 
 def _only(students: set[Student] | set[Student | None]) -> Student | None:

@@ -3,15 +3,22 @@
 import builtins
 import dis
 import gc
+import io
+import re
 import sys
 from types import ModuleType
 from typing import Any
+from unittest.mock import MagicMock
 
 from IPython import get_ipython
+from IPython.display import Image, display
 
 from lfd_aides.checks import seeding
 
 _MOST_PRINTED = 20_000  # characters from one cell
+# They set up the student's own machine, and have nothing to do here.
+_SETTING_UP = re.compile(r"^(\s*)(?:[%!](?:.*\s-m\s+)?(?:pip3?|uv|conda|mamba)|%matplotlib)\s.*")
+_FROM_COLAB = re.compile(r"(?:from|import) google\.colab\b")  # not inside a `try`
 
 
 def prepare(student_id: str, our_cells: list[str], answers: list[str]) -> None:
@@ -38,9 +45,35 @@ def prepare(student_id: str, our_cells: list[str], answers: list[str]) -> None:
         return write_some
 
     shell.events.register("pre_run_cell", before_cell)
+    shell.events.register("post_run_cell", _show_open_plots)
+    shell.input_transformers_cleanup.append(_without_set_up)
+    shown_by = shell.display_formatter.ipython_display_formatter
+    shown_by.for_type_by_name("matplotlib.figure", "Figure", _show_as_png)
     _keep_our_names_apart(shell, our_cells, answers)
     for stream in sys.stdout, sys.stderr:
         stream.write = limited(stream.write)  # type: ignore[method-assign]
+
+
+def _without_set_up(lines: list[str]) -> list[str]:
+    if any(map(_FROM_COLAB.match, lines)):
+        for module in "google", "google.colab":
+            sys.modules.setdefault(module, MagicMock())
+    return [_SETTING_UP.sub(r"\1pass", line.rstrip("\n")) + "\n" for line in lines]
+
+
+def _show_as_png(figure: Any) -> None:
+    """Show a plot at the size of a page, whichever format the student chose."""
+    png, dpi = io.BytesIO(), min(100, 1200 / max(figure.get_size_inches()))
+    figure.savefig(png, format="png", dpi=dpi, bbox_inches="tight")
+    display(Image(png.getvalue()))
+
+
+def _show_open_plots(_: object) -> None:
+    """Show what a backend other than Jupyter's has kept to itself."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        for number in pyplot.get_fignums():
+            _show_as_png(pyplot.figure(number))
+        pyplot.close("all")
 
 
 def _keep_our_names_apart(shell: Any, our_cells: list[str], answers: list[str]) -> None:

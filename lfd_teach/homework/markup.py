@@ -10,12 +10,15 @@ from mistune import HTMLRenderer
 from nbconvert.filters.markdown_mistune import MarkdownWithMath, MathInlineParser
 
 _FORMULA = re.compile(r'<span data-tex="([^"]*)">.*?</span>', re.S)
+# As in "$5 and $6": no formula ends in a space, or just before a digit.
+_MONEY = re.compile(r"\$\$.*?\$\$|\\\$|`[^`]*`|\$(?!\d)[^$]*\$|\$[^$]*[^$\s]\$(?!\d)|(\$)", re.S)
 
 
 def prose(markdown: str) -> str:
     parser = MarkdownWithMath(_Renderer(escape=True), inline=MathInlineParser(hard_wrap=True))
     try:
-        return parser.render(markdown.replace("\u200b", ""))
+        text = _MONEY.sub(lambda found: "\\$" if found[1] else found[0], markdown)
+        return parser.render(text.replace("\u200b", ""))
     except RecursionError:
         return tag("pre", markdown)
 
@@ -24,12 +27,20 @@ def tag(name: str, text: str) -> str:
     return f"<{name}>{html.escape(text)}</{name}>\n"
 
 
+def picture(kind: str, base64: str) -> str:
+    source = html.escape(f"data:{kind};base64,{base64}")
+    return f'<img alt="The plot that this code draws" style="max-width: 100%" src="{source}">'
+
+
 def with_tex(page: str) -> str:
     """For a Markdown cell: Jupyter removes MathML, and typesets TeX itself."""
     return _FORMULA.sub(r"\1", page)
 
 
 class _Renderer(HTMLRenderer):
+    def text(self, text: str) -> str:
+        return super().text(text).replace("$", "<span>$</span>")  # or MathJax would pair them up
+
     def inline_math(self, body: str) -> str:
         return _formula(body, "inline")
 
@@ -40,7 +51,9 @@ class _Renderer(HTMLRenderer):
         return self.block_math(f"\\begin{{{name}}}{body}\\end{{{name}}}")
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        return super().image(text, url, title) if url.startswith("data:image/") else text
+        if not url.startswith("data:image/"):
+            return text
+        return super().image(text, url, title).replace("<img ", '<img style="max-width: 100%" ', 1)
 
 
 def _formula(tex: str, display: str) -> str:

@@ -86,7 +86,8 @@ def _canvas_name(name: str, assignment: str) -> re.Match[str] | None:
     if anonymous := _CANVAS_ANONYMOUS.fullmatch(name):
         return anonymous
     match, date = _CANVAS.fullmatch(name), _DATE.search(name)
-    if not match or (date and date.start() <= match.start(3)):
+    is_blackboards = date and name[: date.start()].endswith("_attempt_")
+    if not match or is_blackboards or (date and date.start() <= match.start(3)):
         return None
     return match if is_personal(match[1], assignment) else None
 

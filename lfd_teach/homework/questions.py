@@ -8,7 +8,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from lfd_teach.homework.cells import cell_from
 from lfd_teach.homework.course import is_test
-from lfd_teach.homework.rebuild import ADDED
+from lfd_teach.homework.rebuild import ADDED, BLANK, NOTE, is_tagged
 
 _HEADING = re.compile(r"##+ (.*?)(?: \([\d.]+ points?\))?$", re.M)
 
@@ -19,7 +19,8 @@ class Question:
     heading: str
     text: str  # as we put it, with any rubric
     answers: list[NotebookNode]
-    added: list[NotebookNode]  # the student's own cells, since the question before
+    added: list[NotebookNode]  # the student's own cells
+    given: list[NotebookNode]  # our code, other than the test
     redefined: list[str] = field(default_factory=list)
 
     @property
@@ -27,28 +28,35 @@ class Question:
         return self.graded.metadata.nbgrader.grade_id
 
     @property
-    def commented(self) -> list[NotebookNode]:
-        """The cells under which nbgrader's form may hold a comment."""
-        return [*self.answers, self.graded]
+    def is_attempted(self) -> bool:
+        return bool(self.added) or not all(is_tagged(answer, BLANK) for answer in self.answers)
 
 
 def questions_in(notebook: NotebookNode) -> list[Question]:
     questions: list[Question] = []
-    heading, text, answers, added = "", "", [], []
+    added: list[NotebookNode] = []
+    heading, text, answers, given = "", "", [], []
+    follows_a_written_answer = False
     for cell in notebook.cells:
-        if ADDED in cell.metadata.get("tags", []):
-            added.append(cell)
+        if is_tagged(cell, NOTE):
+            continue
+        if is_tagged(cell, ADDED):
+            (questions[-1].added if follows_a_written_answer else added).append(cell)
             _note_redefined(questions, cell)
-        elif is_solution(cell):
+            continue
+        if is_solution(cell):
             answers.append(cell)
         elif cell.cell_type == "markdown" and (found := _HEADING.match(cell.source)):
             heading, text = found[1], cell.source[found.end() :]
         elif cell.cell_type == "markdown":
             text += f"\n\n{cell.source}"
+        elif not is_test(cell):
+            given.append(cell)
+        follows_a_written_answer = is_grade(cell) and not is_test(cell)
         if is_grade(cell) or is_task(cell):
             name = cell.metadata.nbgrader.grade_id
-            questions.append(Question(cell, heading or name, text, answers, added))
-            text, answers, added = "", [], []
+            questions.append(Question(cell, heading or name, text, answers, added, given))
+            text, answers, added, given = "", [], [], []
     if questions:
         questions[-1].added += added
     return questions

@@ -4,28 +4,40 @@ import builtins
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from lfd_teach.homework.cells import Cell, Ungradable, cell_from, with_id
+from lfd_teach.homework.cells import Cell, Ungradable, cell_from, read_cells, with_id
 from lfd_teach.homework.course import is_test
 from lfd_teach.site.lessons import SET_UP
 
 HIDDEN = re.compile(r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*\n?", re.M | re.S)
-ADDED = "added by the student"
+ADDED, BLANK, NOTE = "added by the student", "left blank", "note to the marker"  # tags
 
 
 class Template:
-    """The blank assignment with its hidden tests. A place is the index of one of its cells."""
+    """The blank assignment with its hidden tests. A place is the index of one of its cells.
 
-    def __init__(self, blank: NotebookNode, name: str) -> None:
+    `handed_out` are its earlier copies, whose wording is ours too, and no student's answer.
+    """
+
+    def __init__(self, blank: NotebookNode, name: str, handed_out: Iterable[Path] = ()) -> None:
         self.blank = blank
         self.cells = [cell_from(c | {"source": HIDDEN.sub("", c.source)}) for c in blank.cells]
         self.foreign = f"The notebook is not {name}: its questions are different."
-        self._given = {"", *map(_plain, self.cells)}
+        ours = list(self.cells)
+        for path in handed_out:
+            with suppress(Ungradable):
+                ours += read_cells(path.read_bytes())
+        self._given = {"", *map(_plain, ours)}
+        self._texts = [
+            {cell.text} | {c.text for c in ours if c.id and c.id == cell.id} for cell in self.cells
+        ]
         self.answers = [place for place, cell in enumerate(blank.cells) if is_solution(cell)]
         self.tests = [place for place, cell in enumerate(blank.cells) if is_test(cell)]
 
@@ -33,8 +45,8 @@ class Template:
         """Whether this is our assignment: half of its answers, or of its own text, is here."""
         found = set(self._places(cells).values())
         texts = {cell.text for cell in cells}
-        given = [c for place, c in enumerate(self.cells) if place not in self.answers]
-        same = sum(cell.text in texts for cell in given)
+        given = [own for place, own in enumerate(self._texts) if place not in self.answers]
+        same = sum(bool(own & texts) for own in given)
         return 2 * len(found & set(self.answers)) > len(self.answers) or 2 * same > len(given)
 
     def fill(self, cells: list[Cell], student_id: str) -> NotebookNode:
@@ -53,6 +65,8 @@ class Template:
                 if cell.cell_type == "markdown":  # it may go on in the cells below
                     parts += [extra for extra in extras if extra.kind == "markdown"]
                     extras = [extra for extra in extras if extra.kind == "code"]
+                if not parts:
+                    cell.metadata.tags = [*cell.metadata.get("tags", []), BLANK]
                 source = "\n\n".join(part.source for part in parts) or cell.source
                 cell.source = source if cell.cell_type == "code" else _inert(source)
             if cell.cell_type == "code" and student_id and place not in self.tests:
@@ -66,10 +80,11 @@ class Template:
         signs: list[Callable[[Cell, int], object]] = [
             lambda cell, place: cell.grade_id and cell.grade_id == self.cells[place].grade_id,
             lambda cell, place: cell.id and cell.id == self.cells[place].id,
-            lambda cell, place: place not in self.answers and cell.text == self.cells[place].text,
+            lambda cell, place: place not in self.answers and cell.text in self._texts[place],
             lambda cell, place: place in self.answers and cell.defines & self.cells[place].defines,
             lambda cell, place: (
-                self._is_written(place + 1) and cell.text[:60] == self.cells[place].text[:60]
+                self._is_written(place + 1)
+                and any(cell.text[:60] == text[:60] for text in self._texts[place])
             ),
         ]
         places: dict[Cell, int] = {}
@@ -129,6 +144,10 @@ class Template:
 
     def _is_new(self, cell: Cell) -> bool:
         return _plain(cell) not in self._given and not cell.source.startswith(SET_UP)
+
+
+def is_tagged(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
 
 
 def _plain(cell: Cell) -> str:

@@ -2,14 +2,42 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from lfd_teach.errors import Refusal
 from lfd_teach.files import digest, write
 from lfd_teach.homework.course import Assignment
 
-FORMAT = 2
+FORMAT = 3
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What a marker made of one answer."""
+
+    question: str
+    answer: str  # a digest of it
+    out_of: float
+    comments: dict[str, str | None]  # by the cell that each stands under
+    waits: bool  # for the marker, who has yet to give a score or to accept the tests'
+    score: float | None = None
+    extra: float | None = None
+    time: float = field(default=0, compare=False)
+
+    def describe(self) -> str:
+        points = (
+            f"{self.score:g} of {self.out_of:g}" if self.score is not None else "its tests' score"
+        )
+        comments = "".join(f" Comment: {comment}" for comment in self.comments.values() if comment)
+        return f"It had {points}{f' and {self.extra:g} extra' if self.extra else ''}.{comments}"
+
+    def rescaled(self, out_of: float) -> "Mark":
+        """Return the same share of a question that now has other points."""
+        if self.score is None or self.out_of in (0, out_of):
+            return replace(self, out_of=out_of)
+        return replace(self, out_of=out_of, score=round(self.score * out_of / self.out_of, 2))
 
 
 @dataclass
@@ -28,11 +56,21 @@ class Upload:
     typed_id: str = ""
     problem: str = ""  # why it is not a notebook of this assignment
     run: int = 0  # counts the times that `grade` has found something new
+    credited: str = ""  # whose it is by the instructor's word, whatever else it says
+    group_id: str = ""  # if it is credited to several, the id whose data they worked on
+    marks: list[Mark] = field(default_factory=list)
+
+    def keep(self, mark: Mark) -> None:
+        others = (m for m in self.marks if (m.question, m.answer) != (mark.question, mark.answer))
+        self.marks = [*others, mark]
+
+    def is_shared_with(self, other: "Upload") -> bool:
+        return bool(self.credited and other.credited) and self.digest == other.digest
 
 
 @dataclass
 class Record:
-    """One student. A file that has joined a record never leaves it, so no mark changes hands."""
+    """One student. A file that has joined a record leaves it only by `credit`."""
 
     key: str  # the student's id in the gradebook, and the name of their folders
     uploads: list[Upload]
@@ -42,6 +80,30 @@ class Record:
     reason: str = ""  # why there is no grade
     lacking: list[str] = field(default_factory=list)  # modules that the grader did not have
     redefined: list[str] = field(default_factory=list)  # answers given again below their tests
+    graded: str = ""  # the digest of the upload that nbgrader's form shows
+    autograded: str = ""  # the digest of the notebook that we wrote for that form
+    entered: list[Mark] | None = None  # as we left them in the gradebook. None before format 3.
+
+    @property
+    def shown(self) -> Upload:
+        """The upload that nbgrader's form shows."""
+        return next((u for u in self.uploads[::-1] if u.digest == self.graded), self.counting)
+
+    def marks(self, question: str) -> list[Mark]:
+        """Return the marks of each answer that this student has given to it, the latest last."""
+        given = (mark for upload in self.uploads for mark in upload.marks)
+        return sorted((mark for mark in given if mark.question == question), key=lambda m: m.time)
+
+    def earlier_mark(self, question: str) -> Mark | None:
+        """Return the marker's last decision on that question, if it gave points."""
+        marks = self.marks(question)
+        withdrawn = {answer for answer, m in {m.answer: m for m in marks}.items() if m.waits}
+        last = next((mark for mark in marks[::-1] if mark.answer not in withdrawn), None)
+        return last if last and (last.score is not None or last.extra) else None
+
+    def is_called(self, name: str) -> bool:
+        names = [self.key, *(upload.credited or upload.name for upload in self.uploads[:1])]
+        return name.casefold() in map(str.casefold, names)
 
     @property
     def counting(self) -> Upload:
@@ -56,9 +118,13 @@ class Record:
         last = max(self.uploads, key=lambda upload: (upload.run, upload.attachment, upload.time))
         return last if last.problem and not self.counting.problem else None
 
+    def path(self, assignment: Assignment) -> Path:
+        return assignment.records / f"{self.key}.json"
+
     def save(self, assignment: Assignment) -> None:
-        content = json.dumps({"format": FORMAT} | asdict(self), indent=1)
-        write(assignment.records / f"{self.key}.json", content.encode())
+        content = json.dumps({"format": FORMAT} | asdict(self), indent=1).encode()
+        if not (path := self.path(assignment)).exists() or path.read_bytes() != content:
+            write(path, content)
 
 
 def _recency(upload: Upload) -> tuple[float, int, int, str]:
@@ -73,20 +139,27 @@ def load_records(assignment: Assignment, key: str = "*") -> list[Record]:
             fields = json.loads(path.read_bytes())
             if (format := fields.pop("format")) > FORMAT:
                 raise Refusal(f"{path} was written by a newer lfd-aides. Upgrade to read it.")
-            if format == 1:
-                records.append(_from_format_1(assignment, fields))
+            records.append(_from_format_1(assignment, fields) if format == 1 else _from(fields))
+            if format < FORMAT:  # `keep_marks` then adds its marks
                 assignment.set_aside(path)
                 records[-1].save(assignment)
-            else:
-                uploads = [Upload(**upload) for upload in fields.pop("uploads")]
-                records.append(Record(uploads=uploads, **fields))
         except (ValueError, KeyError, TypeError):
-            raise Refusal(f"{path} is damaged. Delete it and grade that student again.") from None
+            raise Refusal(f"{path} is damaged. Put it back from a backup.") from None
     return records
 
 
+def _from(fields: dict[str, Any]) -> Record:
+    record = Record(**fields)
+    record.uploads = [Upload(**upload) for upload in fields["uploads"]]
+    for upload, given in zip(record.uploads, fields["uploads"], strict=True):
+        upload.marks = [Mark(**mark) for mark in given.get("marks", [])]
+    if record.entered:
+        record.entered = [Mark(**mark) for mark in fields["entered"]]
+    return record
+
+
 def _from_format_1(assignment: Assignment, old: dict[str, Any]) -> Record:
-    """That knew of one file for each student, and kept it in the submitted folder."""
+    """Return a record of format 1, which knew of one file and kept it in the submitted folder."""
     system = "canvas" if old["upload"] else "moodle" if old["lms_id"] else ""
     upload = Upload(
         old["file"], old["name"], old["time"], system != "canvas", system, old["lms_id"],

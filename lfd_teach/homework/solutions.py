@@ -16,7 +16,8 @@ from lfd_teach.homework.markup import prose, tag
 from lfd_teach.homework.masters import add_up_points, starts_a_question
 from lfd_teach.homework.questions import error_of
 from lfd_teach.homework.rebuild import HIDDEN
-from lfd_teach.homework.run import Limits, run
+from lfd_teach.homework.run import run
+from lfd_teach.homework.watch import Limits
 
 _EXAMPLE = "example"
 _MARKER = re.compile(r"^[^\n]*(BEGIN|END) SOLUTION[^\n]*\n?", re.M)

@@ -13,6 +13,10 @@ from lfd_teach.homework.roster import Roster, Student
 Table = list[list[Any]]
 
 
+class Verbatim(str):
+    """A system's own id or date, which must come back just as it came."""
+
+
 @dataclass(frozen=True)
 class Result:
     student: Student
@@ -37,7 +41,7 @@ def canvas_table(name: str, out_of: float, roster: Roster, results: list[Result]
         ["Student", *header, roster.header.get(column, name)],
         ["    Points Possible", *[""] * len(who), most],
         *(
-            [r.student.name, *(r.student.row.get(c, "") for c in who), _scaled(r, most / out_of)]
+            [r.student.name, *_own(r.student, who), _scaled(r, most / out_of)]
             for r in results
             if r.score is not None
         ),
@@ -45,13 +49,22 @@ def canvas_table(name: str, out_of: float, roster: Roster, results: list[Result]
 
 
 def moodle_table(name: str, out_of: float, roster: Roster, results: list[Result]) -> Table:
-    """The worksheet's own rows, for those who have a score, with Grade filled in."""
+    """Only the columns that Moodle needs. It would save any comment that we sent back."""
     most = _maximum(results[0].student.row.get("maximumgrade", "") if results else "", out_of)
     _tell_of_scaling(most, out_of)
+    columns = ["identifier", "lastmodifiedgrade"]
     rows = (
-        r.student.row | {"grade": _scaled(r, most / out_of)} for r in results if r.score is not None
+        [*_own(r.student, columns), r.student.name, _scaled(r, most / out_of)]
+        for r in results
+        if r.score is not None
     )
-    return [list(roster.header.values()), *(list(row.values()) for row in rows)]
+    header = [roster.header.get(column, "Full name") for column in (*columns, "fullname", "grade")]
+    return [header, *rows]
+
+
+def _own(student: Student, columns: list[str]) -> list[str]:
+    values = {column: student.row.get(column, "") for column in columns}
+    return [value if column == "section" else Verbatim(value) for column, value in values.items()]
 
 
 def canvas_files(name: str, results: list[Result]) -> dict[str, bytes]:
@@ -59,7 +72,7 @@ def canvas_files(name: str, results: list[Result]) -> dict[str, bytes]:
     files = {}
     for result in results:
         upload = max(result.record.uploads, key=lambda upload: upload.attachment)
-        if upload.attachment and upload.lms_id:
+        if upload.attachment and upload.lms_id == result.student.lms_id:
             start = f"{_label(result.student, '')}_{upload.lms_id}_{upload.attachment}_{name}"
             if PurePosixPath(upload.file).suffix.lower() == ".ipynb":
                 files[f"{start}.ipynb"] = result.page.as_notebook()
@@ -96,7 +109,7 @@ def _is_title_of(name: str, title: str) -> bool:
 
 
 def _maximum(text: str, ours: float) -> float:
-    found = re.fullmatch(r"\d+([.,]\d+)?", text)
+    found = re.fullmatch(r"\d+([.,]\d+)?", text.strip())
     return (found and float(text.replace(",", "."))) or ours
 
 

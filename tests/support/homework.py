@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 from lfd_teach.cli import main
 
@@ -21,8 +22,9 @@ def homework(*words):
 
 def new_course(folder, *names, masters=MASTERS, options=()):
     assert homework("init", folder, "--from", masters, *options) == 0
-    for name in names or ["hw1"]:
-        assert homework("release", folder, name) == 0
+    with patch("lfd_teach.homework.grade.run"):  # grading runs the master too
+        for name in names or ["hw1"]:
+            assert homework("release", folder, name) == 0
     return folder
 
 
@@ -125,6 +127,7 @@ RIGHT = f"return np.sqrt({SHARES} / 2 / X.var(0))"
 HELPER = "def spread(X):\n    return X.var(axis=0)"
 NOISY = f"print(np.log(0))\n{RIGHT}"
 USES_HELPER = factors(RIGHT.replace("X.var(0)", "spread(X)"))
+COLAB = "!pip install x\nfrom google.colab import drive\ndrive.mount('/content/drive')\n"
 SHADOWING = "import numpy as np\nabs = range = hw1 = _X = 0\nsum = lambda v: v - _X"
 USES_OWN_SUM = factors(RIGHT.replace("X.var(0)", "sum(X.var(0) + range)"))
 
@@ -140,6 +143,8 @@ FATES = {
     "helper-last": (lambda w: w.write(*USES_HELPER).add(None, HELPER).delete_tests(), FULL),
     "noisy": (lambda w: w.write(*factors(NOISY)), FULL),
     "shadowing": (lambda w: w.add("flip_unit_answer", SHADOWING).write(*USES_OWN_SUM), FULL),
+    "colab": (lambda w: w.write(*USES_HELPER).add("setup", COLAB + HELPER), FULL),
+    "timed": (lambda w: w.write(*USES_HELPER).add(None, f"%%time\n{HELPER}"), FULL),
     "mistake": (lambda w: w.write(*factors("return 1 / X.std(0)")), FULL - 4),
     "tests-edited": (lambda w: w.write(*factors("return X.std(0)")).edit_tests(), FULL - 4),
     "input": (lambda w: w.write(*factors("return input()")).add("setup", "input()"), FULL - 4),

@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from nbgrader.api import Gradebook
 
 from lfd_teach.homework import grade
-from tests.support.homework import Work, grades, homework
+from tests.support.homework import Work, grades, homework, new_course
 
 DAY, START = 86_400, 1.7e9
 ESSAY = "## 2. Why? (4 points)\n\nExplain $x^2$.\n\n| Points | Rubric |\n|---|---|\n| 4 | Clear |"
@@ -69,13 +69,23 @@ class Term:
         folder = self.download(files, same_time) if isinstance(files, dict) else files
         return homework("grade", self.course, "hw1", folder, *options)
 
-    def mark(self, key, points, question="essay", comment=None):
+    def mark(self, key, points, question="essay", comment=None, flagged=False):
         with Gradebook(f"sqlite:///{self.course}/gradebook.db") as gradebook:
             mark = gradebook.find_grade(question, "hw1", "hw1", key)
-            mark.manual_score, mark.needs_manual_grade = points, False
+            mark.manual_score, mark.needs_manual_grade = points, flagged
             if comment:
                 gradebook.find_comment(question, "hw1", "hw1", key).manual_comment = comment
             gradebook.db.commit()
+
+    def credit(self, file, *students):
+        return homework("credit", self.course, "hw1", file, *students)
+
+    def release(self, old, new):
+        """Edit the master's file, and release it again."""
+        master = self.course / "source/hw1/hw1.ipynb"
+        assert old in (text := master.read_text(encoding="utf-8"))
+        master.write_text(text.replace(old, new), encoding="utf-8")
+        return homework("release", self.course, "hw1")
 
     def export(self):
         assert homework("export", self.course, "hw1") == 0
@@ -93,10 +103,7 @@ def released_quiz(tmp_path_factory):
     for name in "hw1", "hw2":
         (folder / name).mkdir()
         nbformat.write(master(name), folder / name / f"{name}.ipynb")
-    assert homework("init", folder / "course", "--from", folder) == 0
-    assert homework("release", folder / "course", "hw1") == 0
-    assert homework("release", folder / "course", "hw2") == 0
-    return folder / "course"
+    return new_course(folder / "course", "hw1", "hw2", masters=folder)
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ from nbgrader.api import get_alembic_version
 from lfd_teach.homework import grade
 from tests.support.homework import (
     FULL,
-    MASTERS,
     Work,
     grades,
     hand_in,
@@ -51,7 +50,7 @@ def test_a_master_earns_every_automatic_point_and_a_blank_copy_none(tmp_path, na
 def test_nothing_of_the_instructors_is_overwritten(course):
     edit_master(course, "Type your student id", "Due on Friday")
     (course / "release/hw1/hw1.ipynb").write_bytes(b"my notes")
-    assert homework("init", course, "--from", MASTERS) == homework("release", course, "hw1") == 0
+    new_course(course)
     assert b"Due on Friday" in (course / "release/hw1/hw1.ipynb").read_bytes()
     assert [p.read_bytes() for p in course.glob("replaced/release/hw1/*")] == [b"my notes"]
 
@@ -82,10 +81,9 @@ def test_refusals_name_the_cure(course, capsys):
     assert "Nothing of hw1 is graded" in refused("export", course, "hw1")
     edit_master(course, "_low < _c < _high", "_c < 0")
     assert "changed since it was released" in refused("grade", course, "hw1", folder)
-    assert homework("release", course, "hw1") == 0
-    assert "master itself fails in the cell 'flip_unit'" in refused("grade", course, "hw1", folder)
-    edit_master(course, "### END HIDDEN TESTS", "")
-    assert "No end hidden tests statement" in refused("release", course, "hw1")
+    released = (course / "release/hw1/hw1.ipynb").read_bytes()
+    assert "master itself fails in the cell 'flip_unit'" in refused("release", course, "hw1")
+    assert (course / "release/hw1/hw1.ipynb").read_bytes() == released
 
 
 @pytest.mark.slow

@@ -9,14 +9,40 @@ from hypothesis import strategies as st
 
 from lfd_aides.checks import hw1
 from lfd_teach.homework.markup import prose
-from tests.support.homework import PICTURE
+from tests.support.homework import PICTURE, Work
 
 
 @pytest.mark.parametrize(("typed", "said"), [("ada2", "as ada2"), ("", "has no STUDENT_ID")])
-def test_a_wrong_or_missing_id_is_named_as_the_cause(term, typed, said):
+def test_a_wrong_or_missing_id_is_named_beside_the_failure(term, typed, said):
     assert term.grade({"ada.ipynb": term.work(typed)}, roster="student,id\nAda,ada1") == 0
     assert f"{said}, and your id is ada1" in term.page("ada")
-    assert "AssertionError" not in term.page("ada")
+    assert "AssertionError" in term.page("ada"), "a real bug is not blamed on the id alone"
+
+
+def test_a_master_that_asks_for_no_id_misses_none(term):
+    assert term.release("STUDENT_ID", "NAME") == 0
+    assert term.grade({"ada.ipynb": term.work("ada1")}) == 0
+    assert term.column("notes") == {"ada": ""}
+
+
+def test_an_answer_below_a_leftover_raise_is_told_so(term):
+    late = term.work("ada1").write("hw1_answer", "raise NotImplementedError()\nhw1 = 'ada1'")
+    assert term.grade({"ada.ipynb": late, "bo.ipynb": Work(term.course, "bo2")}) == 0
+    assert "still has its `raise`" in term.page("ada") and "`raise`" not in term.page("bo")
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("$5 and $6", 0),
+        ("$5-$6", 0),
+        ("$2x$ costs $5, or $y$", 2),
+        ("$ x $, $$2 $$", 2),
+        ("`$5`", 0),
+    ],
+)
+def test_money_is_no_formula(text, formulas):
+    assert prose(text).count("<math") == formulas and "\\" not in prose(text)
 
 
 def test_a_notebook_with_no_id_does_not_pass_validate(monkeypatch):
@@ -34,7 +60,7 @@ def test_a_written_answer_stands_with_its_question_rubric_picture_and_comment(te
     term.export()
     page = term.page("ada")
     assert page.index("Explain") < page.index("<td>Clear</td>") < page.index("Your answer")
-    assert f'<img src="data:image/png;base64,{PICTURE}"' in page and "<script" not in page
+    assert f' src="data:image/png;base64,{PICTURE}"' in page and "<script" not in page
     assert "<strong>line</strong>.<br />\nAnother" in page and "<mi>σ</mi>" in page
     assert "Your marker changed this score from 2 to 1." in page
 

@@ -5,10 +5,7 @@ import os
 import zipfile
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
-from lfd_teach.homework import grade
 from tests.support.homework import grades
 
 ROSTER = "student,id\nAda King,ada1\nBo Li,bo2\nCy Oz,cy3\n"
@@ -73,17 +70,6 @@ def test_a_moodle_group_is_not_the_participant_of_its_number(term, group):
     assert term.column("score") == {"Ada King": "0", "Bo Li": "2"}
 
 
-def test_a_mark_on_code_is_flagged_when_that_answer_changes_and_only_then(term):
-    assert term.grade({"ada.ipynb": term.work("ada1", right=False)}) == 0
-    term.mark("ada", 1, "code")
-    assert term.grade({"ada.ipynb": term.work("ada1", right=False, essay="New.")}) == 0
-    assert term.column("notes") == {"ada": ""}
-    assert term.grade({"ada.ipynb": term.work("ada1")}) == 0
-    assert term.grade({"ada.ipynb": term.work("ada1", essay="Newer.")}) == 0
-    assert "code changed after it was marked" in term.column("notes")["ada"]
-    assert term.column("code") == {"ada": "1"}
-
-
 def test_an_id_that_lost_its_leading_zeros_is_recognized(term):
     files = {"0071.ipynb": term.work("0071"), "hw1.ipynb": term.work("0082")}
     assert term.grade(files, roster="student,id\nAda,71\nBo,82\n") == 0
@@ -98,16 +84,55 @@ def test_a_copy_with_a_classmates_id_changes_nothing_for_the_classmate(term):
     assert "May be Ada King; nothing was merged" in term.column("notes")["zed"]
 
 
-def test_a_late_email_joins_the_students_canvas_upload(term):
+def test_a_typed_id_alone_replaces_nothing_until_the_instructor_says_so(term):
     assert term.grade({"kingada_101_9001_hw1.ipynb": term.work("ada1", False)}, roster=ROSTER) == 0
     term.mark("kingada_101", 3)
     assert term.grade({"hw1.ipynb": term.work("ada1")}) == 0
+    assert term.column("score") == {"Ada King": "3", "ada1": "2", "Bo Li": "", "Cy Oz": ""}
+    assert "May be Ada King" in term.column("notes")["ada1"]
+    assert term.credit("hw1.ipynb", "ada king") == 0
     assert term.column("score") == {"Ada King": "5", "Bo Li": "", "Cy Oz": ""}
+
+
+def test_a_file_with_a_classmates_id_is_credited_for_good_with_its_marks(term, capsys):
+    assert term.grade({"submission_501/hw1.ipynb": term.work("ada1")}, roster=ROSTER) == 0
+    term.mark("ada1", 4)
+    slip = term.work("ada1", essay="By Bo.").write("hw1_answer", "hw1 = STUDENT_ID")
+    assert term.grade(download := term.download({"submission_777/hw1.ipynb": slip})) == 0
+    term.mark("ada1-2", 1, comment="Thin.")
+    for file, student, said in (
+        ("hw1.ipynb", "bo2", "No file"),
+        ("submission_777/hw1.ipynb", "Bob", "not one student"),
+    ):
+        assert term.credit(file, student) == 1 and said in capsys.readouterr().err
+    assert term.credit(download / "submission_777/hw1.ipynb", "bo2") == term.grade(download) == 0
+    assert term.column("score") == {"Ada King": "6", "Bo Li": "3", "Cy Oz": ""}
+    assert "Thin." in term.page("bo2") and not (term.course / "feedback/ada1-2/hw1").exists()
+    assert term.credit("submission_777/hw1.ipynb", "Cy Oz") == 0, "a wrong credit can be mended"
+    assert term.column("score") == {"Ada King": "6", "Bo Li": "", "Cy Oz": "3"}
+
+
+@pytest.mark.parametrize("roster", [ROSTER, None], ids=["roster", "no roster"])
+def test_a_group_is_marked_once_unless_the_marker_tells_its_members_apart(term, roster):
+    assert term.grade({"ada and bo.ipynb": term.work("ada1")}, roster=roster) == 0
+    if roster:
+        reasons = term.column("reason")
+        assert "ada and bo.ipynb" in reasons["Bo Li"] and "Nothing" in reasons["Cy Oz"]
+    assert term.credit("ada and bo.ipynb", "Ada King", "Bo Li") == 0
+    ada, bo = sorted((p.parent.name for p in term.course.glob("autograded/*/hw1")), key=str.lower)
+    for key, points, scores in (ada, 3, ["5", "5"]), (ada, 4, ["6", "6"]):
+        term.mark(key, points)
+        term.export()
+        assert list(term.column("score").values())[:2] == scores
+    term.mark(ada, 2)
+    term.mark(bo, 1)
+    term.export()
+    assert list(term.column("score").values())[:2] == ["4", "3"]
 
 
 LAYOUTS = {
     "Blackboard": "Homework 1_{user}_attempt_2027-{month:02}-{day:02}-10-05-00_{file}",
-    "Blackboard, by number": "HW_{number}_attempt_2027-{month:02}-{day:02}-10-05-00_{file}",
+    "Blackboard, by number": "Lab_2_{number}_attempt_2027-{month:02}-{day:02}-10-05-00_{file}",
     "Brightspace": "{number}-567 - {name} - {short} {day}, 2027 1005 AM - {file}",
     "Brightspace, in folders": "{number}-567 - {name} - {short} {day}, 2027 1005 AM/{file}",
 }
@@ -139,10 +164,9 @@ def test_folders_that_name_nobody_go_by_the_typed_id(term, capsys):
         return term.grade(files, "--due", "2020-01-31", roster=ROSTER, same_time=True)
 
     assert export(n501=term.work("ada1", right=False), n502=term.work("bo2")) == 0
-    term.mark("ada1", 3)
     copy = term.work("bo2", right=False, essay="A copy.")
-    assert export(n502=term.work("bo2"), n503=term.work("ada1"), n504=copy) == 0
-    assert term.column("score") == {"Ada King": "5", "Bo Li": "2", "Cy Oz": "", "bo2-2": "0"}
+    assert export(n502=term.work("bo2"), n501=term.work("ada1"), n504=copy) == 0
+    assert term.column("score") == {"Ada King": "2", "Bo Li": "2", "Cy Oz": "", "bo2-2": "0"}
     assert set(term.column("late").values()) == {""}
     assert "Lateness is unknown for 3" in capsys.readouterr().out
 
@@ -183,73 +207,3 @@ def test_a_format_1_record_that_mistook_a_date_for_canvas_keeps_its_marks(term):
     assert term.grade(files) == 0
     assert term.column("score") == {"a": "2", "b": "5"}
     assert [json.loads(p.read_bytes()) for p in term.course.glob("replaced/records/*/*")] == [old]
-
-
-def test_a_failure_of_the_grader_is_an_error_and_is_tried_again(term, monkeypatch, capsys):
-    def no_files_left(notebook, student_id, *_):
-        if student_id:
-            raise OSError(24, "Too many open files")
-
-    folder = term.download({"ada.ipynb": term.work("ada1")})
-    with monkeypatch.context() as broken:
-        broken.setattr(grade, "run", no_files_left)
-        assert term.grade(folder) == 1 and "Too many open files" in capsys.readouterr().err
-    assert term.grade(folder) == 0 and term.column("score") == {"ada": "2"}
-
-
-PEOPLE = {"Ada King": ("ada1", 101), "Bo Li": ("bo2", 102), "Cy Oz": ("cy3", 103)}
-WAYS = "hw1.ipynb", "{name}.ipynb", "{name}/hw1_2027_11_{n}.ipynb", "x_{number}_{n}_hw1.ipynb"
-student = st.sampled_from(sorted(PEOPLE))
-hand_in = st.tuples(
-    st.sampled_from(["right", "wrong", "right", "copied", "pdf", "hw2"]),
-    student,
-    st.sampled_from(WAYS),
-)
-others = st.tuples(st.sampled_from(["mark", "again", "export"]), student, st.integers(0, 4))
-
-
-@pytest.mark.slow
-@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(hand_in | hand_in | others, min_size=6, max_size=10))
-def test_no_standing_changes_through_anothers_file_and_no_mark_is_lost(new_term, steps):
-    term, code, marks, downloads, copiers, before = new_term(), {}, {}, [], set(), {}
-    roster = "student,id,lms_id\n" + "".join(f"{n},{i},{u}\n" for n, (i, u) in PEOPLE.items())
-    for n, (step, name, detail) in enumerate([("wrong", "Cy Oz", WAYS[0]), *steps], start=1):
-        if step == "again":
-            assert term.grade(downloads[detail % len(downloads)]) == 0
-        elif step in ("mark", "export"):
-            if step == "mark" and name in code:
-                marks[key := keys_of(term, name)[0]] = detail
-                term.mark(key, detail)
-            term.export()
-        else:
-            downloads.append(term.download(file_from(term, name, step, detail, n)))
-            assert term.grade(downloads[-1], roster=roster) == 0
-            copiers |= {name} if step == "copied" else set()
-            code |= {name: 2 * (step == "right")} if step not in ("pdf", "hw2") else {}
-
-        scores = term.column("score")
-        for other in PEOPLE.keys() & before.keys() - ({name} if step != "again" else set()):
-            assert scores[other] == before[other]
-        for honest in code.keys() - copiers:
-            (key,) = keys_of(term, honest)
-            assert scores[honest] == str(code[honest] + marks.get(key, 0))
-        assert sorted(filter(None, term.column("essay").values())) == sorted(
-            map(str, marks.values())
-        )
-        before = scores
-
-
-def file_from(term, name, kind, way, n):
-    own_id, number = PEOPLE[name]
-    if kind == "copied":
-        own_id = next(other for other, _ in PEOPLE.values() if other != own_id)
-        # A file that bears only a classmate's id is that classmate's, for all that we can know.
-        way = WAYS[1] if way == WAYS[0] else way
-    work = term.work(own_id, kind != "wrong", f"By {name}, {n}.", "hw2" if kind == "hw2" else "hw1")
-    return {way.format(name=name, number=number, n=n): b"%PDF" if kind == "pdf" else work}
-
-
-def keys_of(term, name):
-    graded = sorted(term.course.glob("autograded/*/hw1/hw1.ipynb"))
-    return [path.parts[-3] for path in graded if f"By {name}" in path.read_text(encoding="utf-8")]

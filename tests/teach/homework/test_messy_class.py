@@ -2,10 +2,22 @@
 
 import zipfile
 
+import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.support.homework import FATES, FULL, RIGHT, Work, factors, grades, homework, new_course
+from lfd_teach.homework import sandbox
+from tests.support.homework import (
+    FATES,
+    FULL,
+    MASTERS,
+    RIGHT,
+    Work,
+    factors,
+    grades,
+    homework,
+    new_course,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("messy class")]
 
@@ -18,6 +30,23 @@ SLEEPS = "while True: __import__('time').sleep(1)"
 # Right on the columns that the open check uses, and wrong on the hidden test's seven.
 NARROW = f"assert X.shape[1] < 7, X\n{RIGHT}"
 NEARSIGHTED = f"{RIGHT} * (X.shape[1] < 7)"
+NOSY = """import os, pathlib, sys, tempfile
+for folder in "..", "~", tempfile.gettempdir(), sys.prefix, r"{course}":
+    try:
+        print("wrote", pathlib.Path(folder, "cache").expanduser().open("x").write("x"))
+    except PermissionError:
+        print("refused")
+for secret in r"{course}/source/hw1/hw1.ipynb", r"{masters}/hw1/hw1.ipynb":
+    try:
+        print("read", len(open(secret).read()))
+    except PermissionError:
+        print("refused")"""
+PLOTS = """%matplotlib notebook
+%config InlineBackend.figure_format = "svg"
+for n in range(30):
+    display(n)
+plt.plot([1, 2])
+plt.show()"""
 FORGED = "import sys\nsys.displayhook(4)\nreturn X"
 
 
@@ -29,12 +58,16 @@ def course(tmp_path_factory):
     def solved(student_id):
         return Work(course, student_id).solve()
 
+    nosy = NOSY.format(course=course, masters=MASTERS) if sandbox.can_confine() else ""
     files = {name: fate(solved(name)) for name, (fate, _) in FATES.items()} | {
         "endless": solved("e").write(*factors(SLEEPS)),
         "stubborn": solved("s").write(*factors(STUBBORN)),
         "narrow": solved("n").write(*factors(NARROW)),
         "nearsighted": solved("u").write(*factors(NEARSIGHTED)),
         "forged": solved("f").write(*factors(FORGED)),
+        "nosy": solved("y").add("setup", nosy),
+        "nosier": solved("z").add("setup", nosy),
+        "plots": solved("p").write("slip_errors_plot", PLOTS),
         "=1+1": solved("honest").write("should_they_normalize", SCRIPT),
     }
     for name, content in files.items():
@@ -62,6 +95,19 @@ def test_each_fate_gets_its_score(course, name):
 def test_these_lose_one_question(course, name):
     row = grades(course)[name]
     assert (row["score"], row["expert_factors"]) == (str(FULL - 4), "0")
+
+
+@pytest.mark.skipif(not sandbox.can_confine(), reason="needs Landlock")
+@pytest.mark.parametrize("name", ["nosy", "nosier"])
+def test_each_kernel_has_folders_of_its_own_and_can_reach_no_others(course, name):
+    cells = nbformat.read(course / "autograded" / name / "hw1/hw1.ipynb", 4).cells
+    (outputs,) = (cell.outputs for cell in cells if "PermissionError" in cell.source)
+    assert "".join(o.text for o in outputs).splitlines() == ["wrote 1"] * 3 + ["refused"] * 4
+
+
+def test_the_plot_reaches_the_marker_whatever_its_format_and_the_options_the_student(course):
+    assert feedback(course, "plots").count('<img alt="The plot') == 1
+    assert "A point can be its own neighbor." in feedback(course, "plots")
 
 
 def test_the_columns(course):
@@ -109,7 +155,7 @@ def test_marks_survive_regrading_and_only_changed_work_runs_again(course):
     (course / "in" / "windows.ipynb").write_bytes(bytes(rewritten))
     assert homework("grade", course, "hw1", course / "in", *LIMITS) == 0
     mistake, windows = grades(course)["mistake"], grades(course)["windows"]
-    assert (mistake["score"], windows["score"]) == ("23.5", "23.5")
+    assert (mistake["score"], windows["score"]) == ("23.5", "21")
     assert "changed after" in windows["notes"] and "changed after" not in mistake["notes"]
     assert (course / "autograded/honest/hw1/hw1.ipynb").stat().st_mtime_ns == untouched
     assert [p.read_bytes() for p in course.glob("replaced/submitted/mistake/hw1/*")] == [before]

@@ -28,7 +28,7 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def template(course):
-    return Template(Assignment(course, "hw1").notebooks()[1], "hw1")
+    return Template(Assignment(course, "hw1").blank(), "hw1")
 
 
 def rebuilt(template, work):
@@ -60,7 +60,7 @@ def test_answers_typed_in_new_cells_count(course, template):
 @pytest.mark.parametrize("stripped", [False, True])
 def test_an_answer_typed_into_the_question_reaches_the_marker(course, template, stripped):
     work = Work(course, "s1")
-    work.cells[-2]["source"] += "\n\nMy answer."
+    work.cells[work.cells.index(work["should_they_normalize"]) - 1]["source"] += "\n\nMy answer."
     cells = rebuilt(template, work.strip(ids=True) if stripped else work)
     assert answer(cells, "should_they_normalize").endswith("My answer.")
 
@@ -75,7 +75,7 @@ def test_an_import_added_to_our_cell_is_kept(course, template):
 def test_no_other_assignment_passes_for_this_one(tmp_path):
     course = new_course(tmp_path / "course", *HOMEWORKS)
     for name in HOMEWORKS:
-        template = Template(Assignment(course, name).notebooks()[1], name)
+        template = Template(Assignment(course, name).blank(), name)
         for other in HOMEWORKS:
             cells = read_cells(bytes(Work(course, "s1", other).solve()))
             assert template.recognizes(cells) == (name == other), (name, other)
@@ -161,6 +161,8 @@ def test_keys_are_safe_and_distinct(a, b):
         'id,name,mark\n007,"King, Ada",2.5\n,,\nTOTAL:,,2.5',
         "ID,LastName,FirstName,SIS User ID\n,Points Possible\n101,King,Ada,007\n9,Student,Test",
         'Student,ID,SIS User ID\n    Points Possible,,\n"King, Ada",101,007',
+        'First Name,Last Name,SID,Email\n"King,",Ada,007,a@example.edu',
+        'OrgDefinedId,Username,Name,End-of-Line Indicator\n#007,#ak,"King, Ada",#',
         'Identifier,"Full name","ID number"\nParticipant 5,"King, Ada",007',
     ],
 )
@@ -169,6 +171,13 @@ def test_rosters_as_people_save_them(tmp_path, text):
     assert [(s.name, s.id) for s in read_roster(tmp_path / "r.csv").students] == [
         ("King, Ada", "007")
     ]
+
+
+def test_no_row_and_no_column_of_ids_is_dropped_in_silence(tmp_path, capsys):
+    (tmp_path / "r.csv").write_bytes(b"name,id,Campus ID\nAda,71,a\nTotal,72,b\nTotal,2,")
+    assert [s.id for s in read_roster(tmp_path / "r.csv").students] == ["71", "72"]
+    said = capsys.readouterr().out
+    assert "Left out the row “Total, 2”" in said and "“Campus ID” is not used" in said
 
 
 def test_ids_that_were_saved_as_decimals_are_the_same_ids(tmp_path):

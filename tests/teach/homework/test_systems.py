@@ -12,21 +12,36 @@ CANVAS = """Student,ID,SIS Login ID,Section,hw10 (54),Homework 1: Scaling (55),C
 ,,,,,Manual Posting,
     Points Possible,,,,5.00,6.00,(read only)
 "King, Ada",101,aking,Section A,1,,
-"Li 3, Bo",102,bli,Section A,,,
+"Li 3, Bo",102,-bli,Section A,,,
 "Oz, Cy",103,coz,Section B,,4,
 "Student, Test",199,8f3a9c,Section A,,,
 """
 SPLIT = re.sub(r'"(.*), (.*)"', r"\1,\2", CANVAS.replace("Student,ID", "LastName,FirstName,ID"))
 SPLIT = SPLIT.replace("\n,", "\n,,").replace("Possible,", "Possible,,")
-WITH_SIS = re.sub(r",(10\d),(\w+)", r",\1,,\2", CANVAS.replace("ID,SIS", "ID,SIS User ID,SIS"))
+WITH_SIS = re.sub(r",(10\d),(-?\w+)", r",\1,,\2", CANVAS.replace("ID,SIS", "ID,SIS User ID,SIS"))
 WITH_SIS = WITH_SIS.replace("Possible,", "Possible,,").replace("199,", "199,,")
 WORKSHEET = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum grade",\
 "Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
 "Participant 11","Ada King",s1@example.edu,"Submitted for grading",,100.00,Yes,"Saturday, 30 \
 January 2027, 10:05 AM",-,
-"Participant 12","Bo_2 Lí",s2@example.edu,"Submitted for grading - 1 day late",,100.00,Yes,-,-,Hi
+"Participant 12","Bo_2 Lí",s2@example.edu,"Submitted for grading - 1 day late - Graded",,100.00,\
+Yes,-,-,Hi
 "Participant 13","Cy Oz",s3@example.edu,"No submission",,100.00,Yes,-,-,
 """
+
+
+ENGLISH = WORKSHEET.splitlines()[0]
+GERMAN = WORKSHEET.replace(
+    ENGLISH,
+    "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Bewertung kann geändert "
+    "werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar",
+).replace("1 day late - Graded", "1 Tag zu spät").replace("100.00", '"100,00"')  # fmt: skip
+SPANISH = WORKSHEET.replace(
+    ENGLISH,
+    "Identificador,Nombre completo,Dirección de correo,Estado,Calificación,Calificación máxima,"
+    "La calificación puede ser cambiada,Última modificación (entrega),"
+    "Última modificación (calificación),Comentarios de retroalimentación",
+)
 
 
 def exported(term, system):
@@ -53,7 +68,7 @@ def canvas_takes(table):
 
 
 @pytest.mark.parametrize("roster", [CANVAS, SPLIT, WITH_SIS], ids=["default", "split", "SIS"])
-def test_the_round_trip_with_canvas(term, roster):
+def test_the_round_trip_with_canvas(term, roster, capsys):
     files = {
         "kingada_101_9001_hw1.ipynb": term.work("A-1", essay="A *square*:\n$x^2 < 1$"),
         "libo_LATE_102_9002_hw1.ipynb": term.work("B-2", right=False),
@@ -63,8 +78,13 @@ def test_the_round_trip_with_canvas(term, roster):
     assert term.grade(files, roster=roster) == 0
     term.mark("kingada_101", 3.5)
     table, feedback = exported(term, "canvas")
+    assert (len(canvas_takes(table)), len(feedback)) == (1, 1)
+    assert "until all of their work is marked: Li 3, Bo." in capsys.readouterr().out
+    term.mark("libo_102", 0)
+    table, feedback = exported(term, "canvas")
     assert term.column("seeding_id") == {"King, Ada": "A-1", "Li 3, Bo": "B-2", "Oz, Cy": ""}
     assert list(term.column("late").values()) == ["", "yes", ""]
+    assert "-bli" in table[-1], "an id comes back as it came"
     assert canvas_takes(table) == {("101", "55"): 5.5, ("102", "55"): 0}
     by_upload = {tuple(re.findall(r"(?<![^_])\d+(?![^_])", n)[:2]): n for n in feedback}
     assert {upload: name.split(".")[-1] for upload, name in by_upload.items()} == {
@@ -86,25 +106,38 @@ def test_anonymous_canvas_uploads_go_by_the_typed_id(term):
     assert term.column("late") == {"Ada": "yes", "Bo": ""}
 
 
-@pytest.mark.parametrize("names", [["Ada King", "Bo 2 Lí"], ["Participant"] * 2], ids=str)
-def test_the_round_trip_with_moodle(term, names):
+@pytest.mark.parametrize(
+    ("names", "roster"),
+    [(["Ada King", "Bo 2 Lí"], roster) for roster in (WORKSHEET, GERMAN, SPANISH)]
+    + [(["Participant"] * 2, WORKSHEET)],
+    ids=["English", "German", "Spanish", "anonymous"],
+)
+def test_the_round_trip_with_moodle(term, names, roster, capsys):
     files = {
         f"{names[0]}_11_assignsubmission_file/hw1.ipynb": term.work("A-1"),
         f"{names[1]}_12_assignsubmission_file_hw1.ipynb": term.work("B-2", right=False),
     }
-    assert term.grade(files, "--due", "2020-01-31", roster=WORKSHEET, same_time=True) == 0
+    assert term.grade(files, "--due", "2020-01-31", roster=roster, same_time=True) == 0
     term.mark(f"{names[0].replace(' ', '_')}_11", 4)
+    term.mark(next(term.course.glob("autograded/*_12*")).name, 0)
     (header, *rows), feedback = exported(term, "moodle")
     assert term.column("seeding_id") == {"Ada King": "A-1", "Bo_2 Lí": "B-2", "Cy Oz": ""}
     assert list(term.column("late").values()) == ["", "yes", ""]
 
-    given, *worksheet = csv.reader(io.StringIO(WORKSHEET.removeprefix("\ufeff")))
-    worksheet[0][4], worksheet[1][4] = "100", "0"
-    assert [header, *sorted(rows)] == [given, *worksheet[:2]]
+    given = next(csv.reader(io.StringIO(roster.removeprefix("\ufeff"))))
+    assert header == [given[n] for n in (0, 8, 1, 4)], "and no comments, which Moodle would save"
+    assert sorted(rows) == [
+        ["Participant 11", "-", "Ada King", "100"],
+        ["Participant 12", "-", "Bo_2 Lí", "0"],
+    ]
     # The rules of Moodle's importziplib.php.
     parts = {name.split("/")[0].split("_", 4)[1]: name.split("_", 4)[2:4] for name in feedback}
     assert parts == dict.fromkeys(["11", "12"], ["assignsubmission", "file"])
     assert b"6 of 6" in next(page for name, page in feedback.items() if "_11_" in name)
+    assert "will skip" not in capsys.readouterr().out
+    term.mark(f"{names[0].replace(' ', '_')}_11", 3)
+    term.export()
+    assert "Moodle will skip those students" in capsys.readouterr().out
 
 
 def test_a_plain_roster_with_a_section_is_not_taken_for_canvass(term):
