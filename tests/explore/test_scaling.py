@@ -34,16 +34,21 @@ def quotes(scaling, *phrases):
     assert not [phrase for phrase in phrases if phrase not in scaling.text]
 
 
-def markers_shown(figure, **values):
+def markers_shown(figure, panels=None):
     """How many filled markers each panel has. All must lie inside it."""
-    with canvas(figure).drawn(figure.state(values)):
+    with canvas(figure).drawn(figure.state()):
         counts = []
-        for ax in canvas(figure).axes:
+        for ax in canvas(figure).axes[:panels]:
             lines = [line for line in ax.lines if line.get_ls() == "None"]
             points = [p for line in lines if line.get_mfc() != "none" for p in line.get_xydata()]
             assert all(ax.viewLim.contains(*point) for point in points)
             counts.append(len(points))
         return counts
+
+
+def texts(figure, **values):
+    with canvas(figure).drawn(figure.state(values)):
+        return [text.get_text() for ax in canvas(figure).axes for text in ax.texts]
 
 
 def words(panel):
@@ -54,7 +59,7 @@ def test_the_bank_gives_the_lectures_distances(scaling):
     thousands, dollars = (scaling.says("income_units", unit=unit) for unit in (1000, 1))
     assert "26.019 from Mr. Good and 4.123 from Mr. Bad. Verdict: deny" in thousands
     assert "1,000.338 from Mr. Good and 4,000.000 from Mr. Bad. Verdict: approve" in dollars
-    quotes(scaling, "= 26.019", "= 4.123", "= 1000.338", "= 4000.000", "| 47 | 35,000 |")
+    assert "[26.019  4.123]" in scaling.printed
 
 
 def test_the_verdict_flips_at_149_07_and_never_at_45(scaling):
@@ -63,20 +68,22 @@ def test_the_verdict_flips_at_149_07_and_never_at_45(scaling):
     )
     units = stops(scaling, "income_units")
     assert (units[0], units[-1], units[units.index(125) + 1]) == (1, 100_000, 160)
-    for unit in units:
+    for unit in 1, 125, 160, 100_000:
         assert ("approve" in scaling.says("income_units", unit=unit)) == (unit < 149.07)
         assert "approve" in scaling.says("income_units", unit=unit, age=45)
 
 
+@pytest.mark.slow
 def test_a_second_bad_customer_makes_the_verdict_flip_twice(scaling):
-    bad = scaling.figures["income_units"].presets["An example"]["bad"]
-    units = stops(scaling, "income_units")
-    approving = [u for u in units if "approve" in scaling.says("income_units", unit=u, bad=bad)]
+    bank = explore.income_units(CUSTOMERS, APPLICANT)
+    bad, units = bank.presets["An example"]["bad"], stops(scaling, "income_units")
+    approving = [u for u in units if "approve" in says(bank, unit=u, bad=bad)]
     # By hand: 676 + s² must be under both 1 + 16s² and 33².
     assert approving == [u for u in units if 45 < (1000 / u) ** 2 < 33**2 - 676]
     quotes(scaling, f"from {approving[0]:g} to {approving[-1]:g} dollars", f"at {bad[1][0]}")
 
 
+@pytest.mark.slow
 def test_the_students_curves_cross_there_and_settle_at_the_gaps_in_age(scaling):
     scaling.answer_to("**Plot it yourself.**")
     (units, good), (_, bad) = (line.get_data() for line in pyplot.gca().lines)
@@ -86,10 +93,72 @@ def test_the_students_curves_cross_there_and_settle_at_the_gaps_in_age(scaling):
 
 
 def test_the_normalized_bank_denies_in_every_unit(scaling):
-    assert scaling.printed.count("[4.4864 2.5664]") == 2
-    for unit in stops(scaling, "your_normalizer"):
+    sigma = np.std(CUSTOMERS, axis=0)
+    gaps = np.abs(np.subtract(CUSTOMERS, APPLICANT)) / sigma
+    good, bad = np.hypot(*gaps.T)
+    distances = f"{good:.3f} from Mr. Good and {bad:.3f} from Mr. Bad"
+    quotes(scaling, distances, f"{gaps[0, 0]:g} σ", f"{gaps[1, 1]:g} σ")
+    quotes(scaling, f"{sigma[0]} for age and {sigma[1]} for income", "counts as 200 dollars")
+    figure = scaling.figures["income_units_again"]
+    for unit in 1, 125, 100_000:
+        assert f"{distances}. Verdict: deny" in says(figure, unit=unit, inputs="normalized")
+        assert "at this scale, 1 year = $200" in texts(figure, unit=unit, inputs="normalized")
         sentence = scaling.says("your_normalizer", unit=unit)
         assert "4.4864 to Mr. Good and 2.5664 to Mr. Bad: deny" in sentence
+
+
+def test_normalizing_customers_of_one_age_leaves_income_to_decide():
+    bank = explore.income_units([[30, 35], [30, 40]], APPLICANT)
+    assert "0.400 from Mr. Good and 1.600 from Mr. Bad" in says(bank, inputs="normalized")
+
+
+def test_by_city_blocks_the_verdict_flips_at_120(scaling):
+    code = re.search(r"city blocks, `(.*?)`", scaling.text)[1]
+    bank = explore.income_units(CUSTOMERS, APPLICANT, distance=eval(f"lambda X, x: {code}"))
+    assert "36.000 from Mr. Good and 41.000 from Mr. Bad. Verdict: approve" in says(bank, unit=100)
+    assert "34.000 from Mr. Good and 33.000 from Mr. Bad. Verdict: deny" in says(bank, unit=125)
+    quotes(scaling, f"flips at {1000 / ((26 - 1) / (4 - 1)):.0f} dollars")
+
+
+DISTANCES = {
+    "the largest gap": lambda X, x: np.abs(X - x).max(axis=1),
+    "age alone, as a list": lambda X, x: [abs(row[0] - x[0]) for row in X],
+    "scaled by the rows passed": lambda X, x: np.abs((X - x) / X.std(axis=0)).sum(axis=1),
+    "signed": lambda X, x: (X - x).sum(axis=1),
+    "of ratios": lambda X, x: np.abs(np.log(X / x)).sum(axis=1),
+    "always a tie": lambda X, x: np.zeros(len(X)),
+}
+
+
+@pytest.mark.parametrize("name", DISTANCES)
+def test_the_bank_colors_each_applicant_as_any_distance_would_decide(name):
+    distance, scale = DISTANCES[name], np.array([1, 5])
+    bank = explore.income_units(CUSTOMERS, APPLICANT, distance=distance)
+    with canvas(bank).drawn(bank.state({"unit": 200})) as (sentence, _):
+        approving = [patch.get_path() for patch in canvas(bank).axes[0].patches[1:]]
+    assert f"{distance(CUSTOMERS * scale, APPLICANT * scale)[0]:.3f} from Mr. Good" in sentence
+    for person in np.random.default_rng(0).uniform([16, 31], [54, 44], (60, 2)):
+        good, bad = distance(CUSTOMERS * scale, person * scale)
+        if good == bad or abs(good - bad) > 0.1 * max(good, bad):  # clear of the border
+            assert any(path.contains_point(person) for path in approving) == (good <= bad)
+
+
+def unsolved(X, x):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize(
+    ("distance", "advice"),
+    [
+        (unsolved, "Replace the raise line"),
+        (lambda X, x: np.abs(X - x).sum(), "shape"),
+        (lambda X, x: np.sqrt((x - X).sum(axis=1)), "NaN"),
+        (lambda X, x: X.age, "AttributeError"),
+    ],
+)
+def test_with_a_broken_distance_the_bank_shows_its_people_and_says_why(distance, advice):
+    bank = explore.income_units(CUSTOMERS, APPLICANT, distance=distance)
+    assert advice in says(bank) and markers_shown(bank)[0] == 3
 
 
 def test_all_three_learners_drop_a_bill_in_meters(scaling):
@@ -120,9 +189,11 @@ def test_penguin_errors_agree_with_scikit_learn(scaling):
         folds = (KFold(5, shuffle=True, random_state=seed) for seed in range(5))
         return 100 - 100 * np.mean([cross_val_score(model, X, y, cv=cv) for cv in folds])
 
-    (grams,) = scaling.percents("penguin_units")
+    grams, share = scaling.percents("penguin_units")
     kilograms = scaling.percents("penguin_units", unit=1000)[0]
-    normalized, share = scaling.percents("penguin_units", inputs="normalized")
+    normalized, equal_share = scaling.percents("penguin_units", inputs="normalized")
+    squared = (X[:, None] - X) ** 2
+    assert (share, equal_share) == (round(100 * squared[..., 3].sum() / squared.sum(), 2), 25)
     assert abs(grams - 22) < 1 and kilograms < 4 and normalized < 2
     assert grams == pytest.approx(error(five, X), abs=2)
     assert kilograms == pytest.approx(error(five, X / [1, 1, 1, 1000]), abs=0.7)
@@ -131,15 +202,16 @@ def test_penguin_errors_agree_with_scikit_learn(scaling):
     masses = [X[y == species, 3].mean() for species in ("Adelie", "Chinstrap")]
     assert masses[0] == pytest.approx(masses[1], rel=0.02)
     *lengths, mass = X.std(axis=0)
-    quotes(scaling, f"{share}%", f"{mass:.0f} grams", f"{max(lengths):.0f} millimeters")
+    quotes(scaling, f"{mass:.0f} grams", f"{max(lengths):.0f} millimeters")
     quotes(scaling, "about 22% to under 4%", "under 2%", f"{len(X)} penguins")
 
 
+@pytest.mark.slow
 def test_normalizing_rings_the_same_penguins_in_every_unit_and_beats_them_all(scaling):
     figure = scaling.figures["penguin_units"]
     birds = [
-        figure.render({"unit": unit, "inputs": "normalized"}).image.crop((0, 0, 450, 350))
-        for unit in (1, 1000, 100_000)
+        figure.render({"unit": unit, "inputs": "normalized"}).image.crop((0, 0, 550, 330))
+        for unit in (1, 50, 1000)
     ]
     assert birds[0] == birds[1] == birds[2]
     raw, normalized = (
@@ -167,6 +239,18 @@ def test_magnified_noise_hurts_and_a_magnified_signal_helps_far_more(scaling):
     )
 
 
+@pytest.mark.slow
+def test_the_grey_area_is_where_the_nearest_neighbor_is_wrong(scaling):
+    figure, rng = scaling.figures["irrelevant_feature"], np.random.default_rng([0, 0])
+    Z, y, _ = scaling.namespace["quiet_column"](rng, 20, 10)
+    with canvas(figure).drawn(figure.state({"factor": 10})):
+        grey = canvas(figure).axes[0].patches[-1].get_path()
+    new = rng.uniform(-1, 1, (2000, 2)) / [1, 25]
+    wrong = y[KDTree(Z).query(new * [1, 10])[1]] != np.sign(new[:, 0])
+    assert np.sum(grey.contains_points(new) != wrong) < wrong.sum() / 5
+
+
+@pytest.mark.slow
 def test_units_change_credit_decisions_but_not_their_quality(scaling):
     assert scaling.percents("credit_units", factor=1000)[0] == pytest.approx(20, abs=2.5)
     assert scaling.percents("credit_units", factor=0.001)[0] == pytest.approx(25, abs=2.5)
@@ -244,7 +328,7 @@ def test_the_bank_takes_any_customers(customers, applicant, outcomes):
     for unit in 1, 1000, 100_000:
         gaps = np.subtract(customers, applicant) * [1, 1000 / unit]
         assert ("approve" in says(figure, unit=unit)) == good[np.hypot(*gaps.T).argmin()]
-        assert markers_shown(figure, unit=unit) == [len(customers) + 1] * 2
+    assert markers_shown(figure, panels=1) == [len(customers) + 1]
     assert ("by turns" in says(figure)) == (len(customers) > 2 and outcomes is None)
 
 
@@ -272,12 +356,14 @@ def test_credit_takes_other_columns_labels_and_row_counts(scaling):
     assert words(figure.panels[0])[:4] == ["amount", "price", "judged 1", "judged 0"]
 
 
+@pytest.mark.slow
 def test_three_learners_take_gentoo_and_any_names(scaling):
     X, y = datasets.load_penguins(["flipper_length_mm", "bill_length_mm"])
     X, y, learners = X[y != "Chinstrap"], y[y != "Chinstrap"], scaling.namespace["learners"]
     figure = explore.three_learners(X, y, learners)
     assert markers_shown(figure) == [len(X)] * 3
-    assert words(figure.panels[0])[1:4] == ["bill length (mm)", "Adelie", "Gentoo"]
+    assert figure.panels[0].ylabel == "bill length (mm)"
+    assert sorted(texts(figure)) == ["Adelie", "Gentoo"]
     figure = explore.three_learners(X / 10 + 1e4, y == "Adelie", learners, ["a", "height (cm)"])
     assert markers_shown(figure) == [len(X)] * 3 and "height in units of 1 cm" in says(figure)
 

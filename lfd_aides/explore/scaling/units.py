@@ -21,7 +21,6 @@ Function = Callable[..., Any]
 Names = Sequence[str] | None
 
 _PENGUINS = ["bill length (mm)", "bill depth (mm)", "flipper length (mm)", "body mass (g)"]
-_PERCENT = "{x:.0%}"
 
 
 def three_learners(
@@ -32,8 +31,8 @@ def three_learners(
     A learner gets the two classes as +1 and −1, and returns a score for each query.
     """
     table, learners = _table(X, y, names, d=2), dict(learners)
-    rows, (signs, classes), (across, up) = table.X, table.signs(), table.names
-    units, quantity = _unit_slider(table, 0.01, 1000)
+    rows, (signs, _), (across, up) = table.X, table.signs(), table.names
+    units, setting = _unit_slider(table, 0.01, 1000)
     grid = look.grid(table.limits[0], table.limits[1], 48)
 
     @cache
@@ -43,22 +42,19 @@ def three_learners(
         return np.split(score, [len(rows)])
 
     def draw(*axes: Axes, unit: float) -> str:
-        changes = []
+        counts = []
         for ax, name in zip(axes, learners, strict=True):
             on_examples, on_grid = scores(name, unit)
+            changed = (on_examples > 0) != (scores(name, 1.0)[0] > 0)
             look.regions(ax, grid, on_grid)
             look.classes(ax, rows, signs, [-1, 1], ms=5.5)
-            changed = (on_examples > 0) != (scores(name, 1.0)[0] > 0)
             look.rings(ax, rows[changed], ms=9)
-            changes.append(f"{name}: {changed.sum()}")
-        return (
-            f"With {quantity} in units of {units.texts[units.index(unit)]}, this many of the "
-            f"{len(rows)} decisions differ from those in the recorded unit. {'. '.join(changes)}."
-        )
+            counts.append(f"{name}: {changed.sum()}.")
+        _name_classes(axes[0], table)
+        return f"{setting(unit)}, the rings mark decisions that changed. {' '.join(counts)}"
 
-    keys = [*look.class_keys(classes[::-1]), look.ring_key("changed")]
-    panels = [Panel(name, across, up, *table.limits, legend=keys) for name in learners]
-    presets = {"A large unit": {"unit": 1000.0}, "A small unit": {"unit": 0.01}}
+    panels = [Panel(name, across, up, *table.limits) for name in learners]
+    presets = {"A small unit": {"unit": 0.01}}
     return Figure("Learners under a change of unit", [units], panels, draw, presets)
 
 
@@ -70,41 +66,39 @@ def penguin_units(X: ArrayLike, y: ArrayLike, experiment: Function, names: Names
     table = _table(X, y, names)
     if not 2 <= len(table.classes) <= len(look.COLORS):
         raise ValueError(f"This figure needs 2 to 10 classes, and y has {len(table.classes)}.")
-    units, quantity = _unit_slider(table, 1, 100_000)
+    (units, setting), (across, *_, up) = _unit_slider(table, 1, 1000), table.names
     scaling, shown = Choice("inputs", "Inputs", ["raw", "normalized"]), table.X[:, [0, -1]]
 
     def wrong(rng: Generator, unit: float, inputs: str) -> Array:
-        normalize = inputs == "normalized"
-        return call(experiment, rng, table.X, table.y, unit, normalize, shape=table.y.shape)
+        return call(experiment, rng, table.X, table.y, unit, inputs != "raw", shape=table.y.shape)
 
-    runs = Trials(wrong, units, scaling, trials=5)
-    results = {"error": runs.results["wrong"].mean(axis=-1)}
+    runs = Trials(wrong, units, scaling, trials=4)
+    blind, commonest = min((np.mean(table.y != label), str(label)) for label in table.classes)
+    results = {"neighbors": runs.results["wrong"].mean(axis=-1), f"always say {commonest}": blind}
     errors = look.Curves(units, results, by=[scaling], traced=True)
 
-    def draw(examples: Axes, curve: Axes, unit: float, inputs: str) -> str:
-        look.rings(examples, shown[runs.at(unit, inputs)["wrong"].mean(axis=0) > 0.5], ms=9)
-        (error,) = errors.draw(curve, unit, inputs)
-        share = 1 / (1 + (unit / _balancing_unit(table.X)) ** 2)
-        has_moved = (unit, inputs) != (1, "raw")  # before that, the share would give it away
-        return (
-            f"With {quantity} in units of {units.texts[units.index(unit)]}, the error on {inputs} "
-            f"inputs is {error:.1%}."
-        ) + has_moved * (
-            f" In the raw inputs, {quantity} supplies {share:.2%} of the mean squared distance "
-            "between two rows."
-        )
+    def draw(examples: Axes, bars: Axes, curve: Axes, unit: float, inputs: str) -> str:
+        look.classes(examples, shown, table.y, table.classes, ms=5)
+        look.rings(examples, shown[runs.at(unit, inputs)["wrong"].mean(axis=0) > 0.5], ms=8, mew=1)
+        _name_classes(examples, table)
+        Z = np.column_stack([table.X[:, :-1], table.X[:, -1] / unit])
+        variances = (Z if inputs == "raw" else Z / Z.std(axis=0)).var(axis=0)
+        shares = variances / variances.sum()
+        look.bars(bars, [*ticks], [1] * len(ticks), look.tint(look.GREY), horizontal=True)
+        look.bars(bars, [*ticks], shares[[*ticks]], look.INK, horizontal=True)
+        error, _ = errors.draw(curve, unit, inputs)
+        share = f"That column supplies {shares[-1]:.2%} of the mean squared distance."
+        return f"{setting(unit)}, the error on {inputs} inputs is {error:.1%}. {share}"
 
-    birds = Panel(
-        "Who is misnamed", table.names[0], table.names[-1], table.limits[0], table.limits[-1],
-        legend=[*look.class_keys(table.classes), look.ring_key("misnamed")],
-        backdrop=lambda ax: look.classes(ax, shown, table.y, table.classes, ms=5),
-    )  # fmt: skip
-    xlabel = f"unit of {table.names[-1]}"
+    last = list(enumerate(table.names))[-6:]  # there is room for no more bars
+    ticks: Any = {column: name.split(" (")[0].replace(" ", "\n") for column, name in last}
+    room = (0, 1.05), (last[0][0] - 0.6, last[-1][0] + 0.6)
     panels = [
-        birds,
-        errors.panel("Mean of 5 runs", "error", [0, 0.4], xlabel=xlabel, yformat=_PERCENT),
+        Panel("Mistakes are ringed", across, up, table.limits[0], table.limits[-1], width=1.2),
+        Panel("Distance", "share", "", *room, yticks=ticks, xticks={1: "100%"}, width=0.6),
+        errors.panel("Error", "", [0], xlabel=f"unit of {up}", yformat="{x:.0%}"),
     ]
-    presets: Any = {"A large unit": {"unit": 1000}, "Normalized": {"inputs": "normalized"}}
+    presets = {"Normalized": {"inputs": "normalized"}}
     return Figure("The error under a change of unit", [units, scaling], panels, draw, presets)
 
 
@@ -114,31 +108,34 @@ def irrelevant_feature(trials: int, experiment: Function) -> Figure:
     `experiment(rng, N, factor)` returns N rows of (z₁, z₂), their labels ±1, and E_out.
     """
     factors = Slider("factor", "Magnify x₂", range(1, 26), 1, "× {}")
-    sizes = Slider("N", "Training examples N", [10, 20, 40, 80], 20)
+    sizes = Slider("N", "Examples N", [10, 20, 40, 80], 20)
     runs = Trials(lambda rng, factor, N: experiment(rng, N, factor), factors, sizes, trials=trials)
-    errors = look.Curves(factors, runs.results, by=[sizes], traced=True, log=False)
-    square = [look.around(column) for column in runs.first(25, 80)[0].T]
-    grid = look.grid(square[0], square[1], 70)
+    (E_out,) = runs.results.values()
+    results = {"1-NN": E_out, "at × 1": E_out.mean(axis=0)[:, :1], "tossing a coin": 0.5}
+    errors = look.Curves(factors, results, by=[sizes], traced=True, log=False)
+    recorded, magnified = (list(map(look.around, runs.first(n, 80)[0].T)) for n in (1, 25))
+    grid = look.grid(recorded[0], recorded[1], 70)
 
-    def draw(plane: Axes, curve: Axes, factor: int, N: int) -> str:
-        Z, y = runs.first(factor, N)
-        look.regions(plane, grid, lead(grid, Z[y > 0], Z[y <= 0]))
-        plane.axvline(0, color=look.INK, ls=":", lw=1.5)
-        look.classes(plane, Z, y > 0, [True, False], ms=7)
-        (error,) = errors.draw(curve, factor, N)
-        ((raw, _),) = errors.at(1, N).values()
-        return (
-            f"With {N} examples and x₂ magnified × {factor}, E_out is {error:.1%}"
-            + f", against {raw:.1%} at × 1" * (factor > 1)
-            + f". That is the mean over {trials} data sets; the left panel shows one."
-        )
+    def draw(plane: Axes, view: Axes, curve: Axes, factor: int, N: int) -> str:
+        (X, _), (Z, y) = runs.first(1, N), runs.first(factor, N)
+        stretch = (Z.std(axis=0) + 1e-12) / (X.std(axis=0) + 1e-12)
+        score = lead((grid - X[0]) * stretch + Z[0], Z[y > 0], Z[y <= 0])
+        look.regions(plane, grid, score)
+        for truth in grid.T[np.all((X.T > 0) == (y > 0), axis=1)][:1]:  # if f is a column's sign
+            look.shade(plane, grid, -score * truth, look.tint(look.INK, 0.55))
+        look.classes(plane, X, y > 0, [True, False], ms=8)
+        look.classes(view, Z, y > 0, [True, False], ms=8)
+        error, raw, _ = errors.draw(curve, factor, N)
+        found = f"{error:.1%}" + f", against {raw:.1%} at × 1" * (factor > 1)
+        return f"With N = {N} and x₂ × {factor}, the mean E_out of {trials} data sets is {found}."
 
-    keys = [*look.class_keys(["y = +1", "y = −1"]), look.key("x₁ = 0", line=":")]
+    ticks = {tick: f"{100 * tick:g}%" for tick in (0.002, 0.005, 0.02, 0.05, 0.2, 0.5)}
     panels = [
-        Panel("What 1-NN decides", "x₁", "x₂, magnified", *square, equal=True, legend=keys),
-        errors.panel(f"Mean of {trials} data sets", "E_out", [0, 0.2], yformat=_PERCENT),
+        Panel("1-NN is wrong in the grey", "x₁", "x₂", *recorded, width=1.15),
+        Panel("What 1-NN sees", "x₁", "x₂, magnified", *magnified, xticks=[], yticks=[], width=0.8),
+        errors.panel("", "E_out (log scale)", [0.002], ylog=True, yticks=ticks),
     ]
-    presets = {"× 25": {"factor": 25}, "× 25, N = 80": {"factor": 25, "N": 80}}
+    presets = {"× 25, N = 80": {"factor": 25, "N": 80}}
     return Figure("Magnifying a quiet column", [factors, sizes], panels, draw, presets)
 
 
@@ -150,8 +147,7 @@ def credit_units(X: ArrayLike, y: ArrayLike, experiment: Function, names: Names 
     """
     table = _table(X, y, names, d=2)
     (signs, classes), (across, up) = table.signs(), table.names
-    stops = _stops(1 / _balancing_unit(table.X), 0.001, 1000)
-    factors = Slider("factor", f"Multiply {up} by", stops, 1, "{:,g}")
+    factors = Slider("factor", f"Multiply {up} by", _stops(table.X, 0.001, 1000, -1), 1, "{:,g}")
 
     def trial(rng: Generator, factor: float) -> tuple[Array, dict[str, Array]]:
         new, decisions = experiment(rng, table.X.copy(), signs.copy(), factor)
@@ -160,31 +156,25 @@ def credit_units(X: ArrayLike, y: ArrayLike, experiment: Function, names: Names 
     runs = Trials(trial, factors, trials=10)
     decisions, shown = runs.results["decisions"], runs.first(1)[0][:300]
     changed = decisions != decisions[:, [factors.index(1)]]
-    results = {
-        "changed": changed.mean(axis=2),
-        "wrong": runs.results["wrong"].mean(axis=2),
-        "wrong if all get one verdict": min(np.mean(signs == 1), np.mean(signs == -1)),
-    }
+    results = {"changed": changed.mean(axis=2), "wrong": runs.results["wrong"].mean(axis=2)}
+    results["wrong, if one verdict for all"] = min(np.mean(signs == 1), np.mean(signs == -1))
     shares = look.Curves(factors, results, traced=True)
 
     def draw(people: Axes, curve: Axes, factor: float) -> str:
         look.classes(people, shown, decisions[0, factors.index(factor), :300], [1, -1], ms=5)
         look.rings(people, shown[changed[0, factors.index(factor), :300]], ms=9)
         share, error, _ = shares.draw(curve, factor)
-        return (
-            f"With {up} multiplied by {factor:,g}, {share:.1%} of the decisions differ from "
-            f"those in the recorded unit. The error is {error:.1%}, against "
-            f"{shares.at(1)['wrong'][0]:.1%} in the recorded unit."
-        )
+        errors = f"The error is {error:.1%}, against {shares.at(1)['wrong'][0]:.1%} at × 1."
+        return f"With {up} multiplied by {factor:,g}, {share:.1%} of decisions change. {errors}"
 
     keys = [*look.class_keys([f"judged {name}" for name in classes]), look.ring_key("changed")]
     long_tail = bool(shown[:, 1].max() > 30 * shown[:, 1].min() > 0)
     ylabel = up + " (log scale)" * long_tail
     panels = [
         Panel(f"{len(shown)} of the decisions", across, ylabel, ylog=long_tail, legend=keys),
-        shares.panel("Mean of 10 runs", "share of decisions", [0.6], yformat=_PERCENT),
+        shares.panel("Mean of 10 runs", "share of decisions", [0.6], yformat="{x:.0%}"),
     ]
-    presets = {"× 1,000": {"factor": 1000.0}, "× 0.001": {"factor": 0.001}}
+    presets = {"× 0.001": {"factor": 0.001}}
     return Figure("Decisions under a change of unit", [factors], panels, draw, presets)
 
 
@@ -201,20 +191,28 @@ def _table(X: ArrayLike, y: ArrayLike, names: Names, d: int | None = None) -> Ta
     return table
 
 
-def _balancing_unit(X: Array) -> float:
-    """Return the unit in which the last column counts as much as all the others together."""
-    return float(np.sqrt(X[:, -1].var() / X[:, :-1].var(axis=0).sum()))
+def _stops(X: Array, low: float, high: float, sign: int = 1) -> list[float]:
+    """Return units (factors, if `sign` is −1) either side of where the last column rules."""
+    power = sign * round(np.log10(X[:, -1].var() / X[:, :-1].var(axis=0).sum()) / 2)
+    low, high = min(low, 10.0 ** (power - 2)), max(high, 10.0 ** (power + 1))
+    return Slider.log_stops(low, high, 10 if high <= 1000 * low else 5)
 
 
-def _stops(balance: float, low: float, high: float) -> list[float]:
-    """Return stops from low to high, or further, so as to go well to each side of `balance`."""
-    power = round(np.log10(balance))
-    return Slider.log_stops(min(low, 10.0 ** (power - 2)), max(high, 10.0 ** (power + 2)), 5)
-
-
-def _unit_slider(table: Table, low: float, high: float) -> tuple[Slider, str]:
-    """Return a slider for the last column's unit, and the name of its quantity."""
+def _unit_slider(table: Table, low: float, high: float) -> tuple[Slider, Function]:
+    """Return a slider for the last column's unit, and what puts one of its stops into words."""
     found = re.fullmatch(r"(.+) \((.+)\)", table.names[-1])  # such as "mass (g)"
     quantity, recorded = found.groups() if found else (table.names[-1], "× the recorded one")
-    stops = _stops(_balancing_unit(table.X), low, high)
-    return Slider("unit", f"Unit of {quantity}", stops, 1, lambda u: f"{u:,g} {recorded}"), quantity
+    stops = _stops(table.X, low, high)
+    units = Slider("unit", f"Unit of {quantity}", stops, 1, lambda u: f"{u:,g} {recorded}")
+    return units, lambda unit: f"With {quantity} in units of {unit:,g} {recorded}"
+
+
+def _name_classes(ax: Axes, table: Table) -> None:
+    """Name each class in a clear spot near it, in a picture of the first and last columns."""
+    shown = ax.transLimits.transform(table.X[:, [0, -1]])
+    spots = look.grid((0.18, 0.82), (0.04, 0.88), 9)
+    crowd = (np.abs(spots[:, None] + [0, 0.06] - shown) < [0.2, 0.05]).all(axis=2).sum(axis=1)
+    middles = (shown[table.y == label].mean(axis=0) for label in table.classes)
+    places = spots[[np.argmin(np.hypot(*(spots - middle).T) + crowd / 8) for middle in middles]]
+    names = [str(label) for label in table.classes]
+    look.tags(ax, ax.transLimits.inverted().transform(places), names, look.COLORS)
