@@ -1,3 +1,14 @@
+"""A student's mistakes, and errors that point to the student's own line."""
+
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_NOT_THEIRS = str(Path(__file__).parent), *map(sysconfig.get_path, ["stdlib", "purelib"])
+
+
 class Mistake(Exception):
     """What is wrong with an answer. `kind` is a short name for tests, `message` is for the student.
 
@@ -7,3 +18,25 @@ class Mistake(Exception):
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
         self.kind = kind
+
+
+def in_brief(error: BaseException) -> str:
+    """Return an error's message, and the last line of the notebook's own code that led to it."""
+    said, cause, where = f"{type(error).__name__}: {error}", error, ""
+    while cause:
+        for frame in traceback.extract_tb(cause.__traceback__):
+            if frame.line and not frame.filename.startswith(_NOT_THEIRS):
+                where = f"\n\nIn {frame.name}, line {frame.lineno}:\n    {frame.line}"
+        cause = cause.__context__  # type: ignore[assignment]
+    return said + where
+
+
+@contextmanager
+def briefly() -> Iterator[None]:
+    """Have Jupyter show an error from this block in brief, without our own call stack."""
+    try:
+        yield
+    except Exception as error:
+        lines = in_brief(error).splitlines()
+        error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
+        raise

@@ -21,20 +21,20 @@ def figure_shots(page, figure):
         browser.settle(page)
         return Image.open(io.BytesIO(figure.screenshot()))
 
-    figure.evaluate("node => node.scrollIntoView({block: 'center'})")
+    browser.in_view(figure)
     yield shot()
-    for handle in browser.handles(figure).all():
-        start = float(handle.get_attribute("aria-valuenow")) / float(
-            handle.get_attribute("aria-valuemax")
-        )
-        for end in {0, 1} - {start}:
-            browser.drag(page, handle, end, steps=3)
+    if (answer := figure.get_by_role("button", name="Show the answer")).count():
+        answer.click()
+        yield shot()
+    for slider in browser.sliders(figure).all():
+        for end in 0, 1:
+            browser.drag(page, slider, end, steps=3)
             yield shot()
-        browser.drag(page, handle, start, steps=1)
+        figure.get_by_role("button", name="Reset").click()
     for handle in figure.locator(".lfd-handle").all()[-2:]:
         browser.grab(page, handle, 60, -60)
         yield shot()
-    for button in figure.locator(".widget-toggle-button:not(.mod-active)").element_handles():
+    for button in figure.locator(".lfd-choice [aria-pressed=false]").element_handles():
         button.click()
         yield shot()
 
@@ -58,7 +58,7 @@ def main():
     with tempfile.TemporaryDirectory() as served:
         shutil.copy(arguments.notebook, served)
         with browser.jupyter(served) as address, browser.chromium() as chromium:
-            page = browser.new_page(chromium, 1500, 1800 if arguments.pages else 900)
+            page = browser.new_page(chromium, 1280, 1800 if arguments.pages else 720)
             figures = browser.run_all(page, address(f"lab/tree/{arguments.notebook.name}"))
             if arguments.pages:
                 page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")

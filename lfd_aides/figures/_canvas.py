@@ -21,6 +21,7 @@ from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.figures._style import styled, typeset
 from lfd_aides.figures._svg import svg_of
 
+WAITING = "This figure is waiting for your function."
 _ENCODINGS: dict[str, dict[str, Any]] = {
     # With colors at full resolution, thin lines stay clean.
     "jpeg": {"quality": 88, "subsampling": 0},
@@ -121,7 +122,7 @@ class Canvas:
         try:
             sentence = self.figure.draw(*self.axes, **self.figure.values(state))
         except Mistake as mistake:
-            sentence = f"This figure is waiting for your function. {mistake}".replace("`", "")
+            sentence = f"{WAITING} {mistake}".replace("`", "")
         for ax, fixed in zip(self.axes, self._settings, strict=True):
             # The axes were painted once, so the picture would no longer match them.
             if changed := {

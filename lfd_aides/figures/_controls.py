@@ -23,6 +23,8 @@ class Control:
     writes a stop with its unit.
     """
 
+    kind = "slider"
+
     def __init__(
         self,
         name: str,
@@ -84,6 +86,8 @@ class Slider(Control):
 
 class Choice(Control):
     """A few named alternatives."""
+
+    kind = "choice"
 
 
 def _plainly(stop: Any) -> str:

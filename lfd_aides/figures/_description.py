@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from lfd_aides.figures._controls import Control, Slider
-from lfd_aides.figures._handles import Free, Handle
+from lfd_aides.figures._controls import Control
+from lfd_aides.figures._handles import Free, Handle, Sketch
 from lfd_aides.figures._question import Prediction
 
 State = tuple[Any, ...]  # the index of each control's stop, or the points of a free one
@@ -121,22 +121,24 @@ class Description:
         return self.state({**values, **nearest})
 
     def settles(self, state: State) -> bool:
-        """Whether each control that must move is there. A quick drag may carry a slider past."""
-        if self.settled:
-            return state == self.settled_state or bool(self.settled(**self.values(state)))
+        """Return whether every control is where the question means it to be."""
         places = zip(self.controls, self.state(), self.settled_state, state, strict=True)
-        return all(_has_reached(*place) for place in places)
+        if state == self.settled_state or not self.settled:
+            return state == self.settled_state
+        has_strayed = any(a == b != now and not isinstance(c, Sketch) for c, a, b, now in places)
+        return not has_strayed and bool(self.settled(**self.values(state)))
+
+    def as_json(self, state: State) -> list[Any]:
+        """Return the state as the browser has it, with the points of each free control in full."""
+        pairs = zip(self.controls, state, strict=True)
+        return [c.default if isinstance(c, Free) and entry == 0 else entry for c, entry in pairs]
+
+    def from_json(self, entries: list[Any]) -> State:
+        pairs = zip(self.controls, entries, strict=True)
+        return tuple(c.index(entry) if isinstance(c, Free) else round(entry) for c, entry in pairs)
 
     def values(self, state: State) -> dict[str, Any]:
         return {c.name: c.value(entry) for c, entry in zip(self.controls, state, strict=True)}
-
-
-def _has_reached(control: Control, start: Any, goal: Any, now: Any) -> bool:
-    if goal in (start, now):
-        return True
-    if isinstance(control, Free):
-        return now != start
-    return isinstance(control, Slider) and (now - goal) * (goal - start) > 0
 
 
 def require_call(function: Any, first: list[str], controls: Sequence[Control]) -> None:

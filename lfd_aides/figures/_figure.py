@@ -1,17 +1,17 @@
 """A figure and a question, and each way of showing them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from lfd_aides.figures._canvas import Frame, Layers
-from lfd_aides.figures._description import Description
-from lfd_aides.figures._grips import Grips
+from lfd_aides.figures._canvas import Frame
+from lfd_aides.figures._description import Description, State
 from lfd_aides.figures._pictures import pictures
 from lfd_aides.figures._question import Prediction
 from lfd_aides.figures._saving import save
+from lfd_aides.figures._spec import frame_of, spec_of
 
 
 class Question(Prediction):
@@ -19,10 +19,15 @@ class Question(Prediction):
 
     Each of `answers` is a pair of plain texts: the answer, and why it is right or why it tempts.
     `right` is a letter. `settled_at` gives the values of a figure's controls that show the result,
-    or the name of one of its presets.
+    or the name of one of its presets. `shows` may list the figure's sentences at its opening and
+    there. If an edit then changes what the figure says, there is no verdict.
 
     End a cell with `figure.ask(question)`, or with a question that needs no figure.
     """
+
+    def spec(self) -> dict[str, Any]:
+        """Return the question as plain data for web/figure.js."""
+        return spec_of(self)
 
     def still(self) -> None:
         """Show the question with its answer folded, for a notebook that is read and not run."""
@@ -72,24 +77,17 @@ class Figure(Description):
         """
         return pictures.frame(self, self.nearest_state(values or {}), size or self.size, density)
 
-    def layers(self, **values: Any) -> Layers:
-        """One setting as SVG: a `.background` that all share, a `.layer` over it, a `.sentence`."""
-        return pictures.layers(self, self.state(values))
+    def frame(self, state: State) -> dict[str, Any]:
+        """Return one state for web/figure.js: its SVG layer, its sentence, and if it answers."""
+        return frame_of(self, state)
 
-    def grips(self, **values: Any) -> list[dict[str, Any]]:
-        """Each handle's "label", and where it is "at" as shares of the picture across and down."""
-        return Grips(self).described(self.state(values))
+    def spec(self, stops: Sequence[Sequence[int]] | None = None) -> dict[str, Any]:
+        """Return the figure as plain data for web/figure.js, with all or some of the stops."""
+        return spec_of(self, stops)
 
     def save(self, path: str | PathLike[str], **values: Any) -> Path:
         """Write one setting as .png, .svg or .pdf. Another file of that name moves to replaced/."""
         return save(self, self.state(values), Path(path).expanduser())
-
-    def widget(self) -> Any:
-        """The live figure, to put among other ipywidgets. Its `close()` frees all that it holds."""
-        from lfd_aides.figures._asking import Asking
-        from lfd_aides.figures._live import Live
-
-        return Asking(self.question, Live(self)) if self.question else Live(self)
 
     def still(self) -> None:
         """Show the opening picture and its sentence, for a notebook that is read and not run."""

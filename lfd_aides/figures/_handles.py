@@ -25,6 +25,8 @@ def dragged(name: str) -> Any:
 class Free(Control):
     """It has no list of stops. In a state, 0 is its default and any other value stands as it is."""
 
+    most: int | None = None
+
     def __init__(self, name: str, label: str, default: Any, panel: int) -> None:
         self.name, self.label, self.panel = name, label, panel
         self.default = self.frozen(default)
@@ -47,6 +49,8 @@ class Points(Free):
     `label` names one point. With `most`, the student can add points up to that many, and remove
     them. `panel` counts from 0. Give that panel limits, since a point can go anywhere within them.
     """
+
+    kind = "points"
 
     def __init__(
         self, name: str, label: str, default: ArrayLike, *, panel: int = 0, most: int | None = None
@@ -71,6 +75,8 @@ class Sketch(Free):
 
     The first stroke that the student makes replaces those of `default`.
     """
+
+    kind = "sketch"
 
     def __init__(
         self, name: str, label: str, default: Sequence[ArrayLike] = (), *, panel: int = 0

@@ -1,124 +1,100 @@
-"""A figure as live widgets: plain controls, a background, a layer to swap, and a sentence.
+"""A figure or a question as a live widget. The browser keeps its state, and asks for frames."""
 
-Each change is drawn before its message is answered. The front end holds back a control's next
-message until then and keeps only the newest, so no backlog builds up during a drag.
-"""
-
+import time
 from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets as widgets
 import traitlets
+from IPython import get_ipython
 
-from lfd_aides._text import as_html
-from lfd_aides.figures._controls import Choice, Control
-from lfd_aides.figures._description import Description, State
+from lfd_aides._errors import in_brief
+from lfd_aides.figures._description import Description
 from lfd_aides.figures._handles import Free
 from lfd_aides.figures._pictures import pictures
+from lfd_aides.figures._plain import plain_widgets
+from lfd_aides.figures._question import Prediction
+from lfd_aides.figures._spec import frame_of, spec_of
 
-# Notebook 7 takes the arrow keys for its own shortcuts before a focused slider sees them.
-_KEYS = """window.lfdKeys ??= !window.addEventListener('keydown', (event) => {
-  if (event.target.matches?.('.lfd-figure [role=slider]'))
-    event.target.toggleAttribute('data-lm-suppress-shortcuts', event.key.startsWith('Arrow'))
-}, true)"""
-_CSS = Path(__file__).with_name("live.css").read_text(encoding="utf-8")
-_NO_HANDLES = "Dragging in the picture needs anywidget, installed where Jupyter is. The rest works."
+_AHEAD_SECONDS = 0.025  # for one batch that is asked for early, so that nothing waits long for it
+_TOO_SLOW = 0.25  # seconds. Such a picture is drawn only when it is wanted.
+# The plain widgets wait, in case anywidget is only slow to load.
+_STYLE = """<style>
+.lfd-host > :not(:has(.lfd-body)), .lfd-live:has(.lfd-body) .lfd-plain {display: none}
+.lfd-plain {max-height: 0; overflow: hidden; animation: lfd-unfold 0s 3s forwards}
+@keyframes lfd-unfold {to {max-height: 99em}}
+</style>"""
 
 
-class Box(widgets.VBox):
+def _read(*names: str) -> str:
+    return "\n".join((Path(__file__).with_name("web") / n).read_text("utf-8") for n in names)
+
+
+class _View(anywidget.AnyWidget):
+    _esm, _css = _read("figure.js", "handles.js", "kernel.js"), _read("figure.css")
+    box = traitlets.Unicode().tag(sync=True)
+    spec: Any = traitlets.Dict().tag(sync=True)
+    memory: Any = traitlets.Dict().tag(sync=True)  # for a reloaded page, and for `dragged`
+
+
+class Live(widgets.VBox):
     """Closing it closes all that is inside."""
 
-    def __init__(self, children: list[Any]) -> None:
-        super().__init__(children, layout={"max_width": "904px"})
+    a_cell_is_running = False  # JupyterLab may deliver our messages meanwhile, on another thread
+
+    def __init__(self, subject: Description | Prediction, style: str = "") -> None:
+        spec = spec_of(subject)
+        if isinstance(subject, Description):
+            spec["frame"] = frame_of(subject, subject.state())
+        super().__init__()
+        self.subject, self._seconds = subject, 0.0  # for a picture, of late
+        self.view = _View(box=self.model_id, spec=spec)
+        self.view.observe(self._remember, "memory")
+        self.on_msg(self._answer)
+        host = widgets.VBox().add_class("lfd-host")
+        hidden = widgets.HTML(_STYLE + style, layout={"display": "none"})
+        self.children = hidden, host, plain_widgets(subject).add_class("lfd-plain")
+        self.add_class("lfd-live")
+        host.children = (self.view,)  # late, since ipywidgets 7 gives up on an unknown child
 
     def close(self) -> None:
         if self.comm is not None:  # ipywidgets closes a widget again as it is collected
+            pictures.forget(self.subject)
             _close_parts(self)
             super().close()
+
+    def _answer(self, _: object, request: dict[str, Any], __: object) -> None:
+        figure: Any = self.subject
+        frames, start = [], time.perf_counter()
+        for entries in request["states"]:
+            now = time.perf_counter()
+            would_delay = now - start > _AHEAD_SECONDS or self._seconds > _TOO_SLOW
+            if not request["wanted"] and (would_delay or Live.a_cell_is_running):
+                break
+            try:
+                frames.append(frame_of(figure, figure.from_json(entries)))
+            except Exception as error:  # raised here, it would vanish into the browser's log
+                frames.append({"error": f"This setting could not be drawn.\n{in_brief(error)}"})
+            self._seconds = (self._seconds + time.perf_counter() - now) / 2
+        self.send({"id": request["id"], "frames": frames})
+
+    def _remember(self, change: Any) -> None:
+        if isinstance(figure := self.subject, Description):
+            state = figure.from_json(change.new["state"])
+            for control, entry in zip(figure.controls, state, strict=True):
+                if isinstance(control, Free):
+                    control.remember(entry)
 
 
 def _close_parts(widget: Any) -> None:
     for part in *getattr(widget, "children", ()), widget.layout, getattr(widget, "style", None):
-        if isinstance(part, widgets.DOMWidget) and not isinstance(part, Box):
+        if isinstance(part, widgets.DOMWidget):
             _close_parts(part)
         if part is not None:
             part.close()
 
 
-class Live(Box):
-    state = traitlets.Tuple()
-
-    def __init__(self, figure: Description) -> None:
-        self.figure = figure
-        self.controls = {
-            n: _widget(c) for n, c in enumerate(figure.controls) if not isinstance(c, Free)
-        }
-        if len(self.controls) != 2 and 0 in self.controls:  # the main one is wide; the rest pair up
-            self.controls[0].layout.flex = "1 1 100%"
-        self.background, self.layer = (widgets.Image(format="svg+xml") for _ in range(2))
-        layers = [self.background, self.layer.add_class("lfd-layer")]
-        self.picture = widgets.Box(layers, layout={"width": f"{figure.size[0]}px"})
-        # Room for the longest sentence, so that the page below does not jump.
-        self.sentence = widgets.HTML(layout={"min_height": "62px"})
-        row = widgets.HBox([*self.controls.values()], layout={"flex_flow": "row wrap"})
-        style = widgets.HTML(f'<style onload="{_KEYS}">{_CSS}</style>', layout={"display": "none"})
-        super().__init__([style, row, self.picture.add_class("lfd-picture"), self.sentence])
-        self.add_class("lfd-figure")
-
-        self.text, self.state = "", figure.state()
-        self._refresh()
-        self.observe(lambda _: self._refresh(), "state")
-        for n, widget in self.controls.items():
-            widget.observe(lambda change, n=n: self._set(n, change.new), "index")
-        if figure.grabbed:
-            self._add_handles(row)
-
-    def move_to(self, state: State) -> None:
-        self.state = state
-        for n, widget in self.controls.items():
-            widget.index = state[n]
-
-    def close(self) -> None:
-        if self.comm is not None:
-            pictures.forget(self.figure)
-            super().close()
-
-    def _set(self, n: int, index: int) -> None:
-        self.state = (*self.state[:n], index, *self.state[n + 1 :])
-
-    def _add_handles(self, row: Any) -> None:
-        from lfd_aides.figures._surface import Surface
-
-        self.surface = Surface(self.figure, lambda: self.state, self.move_to)
-        self.observe(lambda _: self.surface.follow(), "state")
-        # In a box of its own, and late: ipywidgets 7 gives up on a box with an unknown child.
-        over = widgets.Box().add_class("lfd-over")
-        self.picture.children += (over,)
-        over.children = (self.surface,)
-        row.children += tuple(self.surface.buttons())
-        self.children += (widgets.HTML(_NO_HANDLES).add_class("lfd-no-handles"),)
-
-    def _refresh(self) -> None:
-        for control, entry in zip(self.figure.controls, self.state, strict=True):
-            if isinstance(control, Free):
-                control.remember(entry)
-        try:
-            background, layer, self.text = pictures.layers(self.figure, self.state)
-            self.layer.value, self.background.value = layer.encode(), background.encode()
-            self.layer.layout.visibility = None
-            self.sentence.value = f"<p>{as_html(self.text)}</p>"
-        except Exception as error:  # raised here, it would vanish into the browser's log
-            self.text = f"This setting could not be drawn. {type(error).__name__}: {error}"
-            self.layer.layout.visibility = "hidden"  # the old picture would not match the controls
-            self.sentence.value = f'<p role="alert"><b>{as_html(self.text)}</b></p>'
-
-
-def _widget(control: Control) -> Any:
-    kind = widgets.ToggleButtons if isinstance(control, Choice) else widgets.SelectionSlider
-    return kind(
-        options=control.texts,
-        index=control.index(control.default),
-        description=control.label,
-        style={"description_width": "initial"},
-        layout={"flex": "1 1 420px", "width": "auto", "margin": "2px 12px 2px 2px"},
-    )
+if shell := get_ipython():
+    shell.events.register("pre_run_cell", lambda *_: setattr(Live, "a_cell_is_running", True))
+    shell.events.register("post_run_cell", lambda *_: setattr(Live, "a_cell_is_running", False))

@@ -1,5 +1,6 @@
 """A prediction with lettered answers, and what is said of each once the result is in."""
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 from lfd_aides._text import as_html
 
 LETTERS = "ABCD"
+_NUMBER = re.compile(r"([−-]?\d[\d,]*(?:\.\d+)?)")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,6 +20,7 @@ class Prediction:
     answers: Sequence[Sequence[str]]
     right: str
     settled_at: Mapping[str, Any] | str = field(default_factory=dict)
+    shows: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         pairs = all(not isinstance(pair, str) and len(pair) == 2 for pair in self.answers)
@@ -30,7 +33,7 @@ class Prediction:
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> dict[str, Any]:
-        """From a TOML file with a table for each, so that no answer need stand in a notebook."""
+        """Return the questions of a TOML file by name, so that no answer stands in a notebook."""
         tables = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         return {name: cls(**table) for name, table in tables.items()}
 
@@ -43,12 +46,13 @@ class Prediction:
     def prompt(self) -> str:
         return f"<p><b>Predict.</b> {as_html(self.text)}</p>"
 
-    def reminder(self, guess: str) -> str:
-        """HTML that keeps a guess in sight while the student finds out."""
-        return f"<p><b>Your guess is {guess}.</b> {self.options[guess]} <i>Now find out.</i></p>"
+    def is_about(self, sentences: Sequence[str]) -> bool:
+        """Return whether those are the sentences in `shows`, give or take some rounding."""
+        then, now = (_NUMBER.split(" ".join(said)) for said in (self.shows or sentences, sentences))
+        return then[::2] == now[::2] and all(map(_are_near, then[1::2], now[1::2]))
 
     def verdict(self, guess: str = "") -> str:
-        """HTML: the guess and why it was tempting, the right answer, and the others folded."""
+        """Return HTML: the guess and why it tempts, the right answer, and the others folded."""
 
         def explained(letter: str, heading: str) -> str:
             why = as_html(self.answers[LETTERS.index(letter)][1])
@@ -62,4 +66,10 @@ class Prediction:
         others = [explained(n, f"{n}.") for n in self.options if n not in (guess, self.right)]
         if others:
             said += f"<details><summary>Why the others tempt</summary>{''.join(others)}</details>"
-        return f"{said}<p><small>If you edited the code, your result may differ.</small></p>"
+        return said
+
+
+def _are_near(first: str, second: str) -> bool:
+    a, b = (float(text.replace(",", "").replace("−", "-")) for text in (first, second))
+    last_digit = 10 ** -len(first.partition(".")[2])
+    return abs(a - b) <= max(1.01 * last_digit, 0.02 * abs(a))

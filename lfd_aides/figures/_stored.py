@@ -10,6 +10,7 @@ from lfd_aides._text import as_html, controls_note
 from lfd_aides.figures._description import Description
 from lfd_aides.figures._pictures import pictures
 from lfd_aides.figures._question import Prediction
+from lfd_aides.figures._spec import verdicts
 
 _DENSITY = 1.5
 
@@ -36,7 +37,7 @@ def asked(question: Prediction) -> str:
 
 
 def show_question(question: Prediction) -> None:
-    _display(asked(question) + _folded(question.verdict()), question.text)
+    _display(asked(question) + folded(question), question.text)
 
 
 def show_figure(figure: Description) -> None:
@@ -51,15 +52,14 @@ def show_figure(figure: Description) -> None:
         caption += controls_note("; ".join(control.label for control in figure.controls))
     if figure.question:
         result = pictures.frame(figure, figure.settled_state, figure.size, 1)
-        caption += _folded(
-            image(figure, result.encode("png"), "png", result.sentence)
-            + f"<p>{as_html(result.sentence)}</p>{figure.question.verdict()}"
-        )
+        picture = image(figure, result.encode("png"), "png", result.sentence)
+        caption += folded(figure, f"{picture}<p>{as_html(result.sentence)}</p>")
     _display(caption, opening.sentence)
 
 
-def _folded(result: str) -> str:
-    return f"<details><summary>Show the answer</summary>{result}</details>"
+def folded(subject: Description | Prediction, result: str = "") -> str:
+    """Return the result and the verdict as HTML, under a fold."""
+    return f"<details><summary>Show the answer</summary>{result}{verdicts(subject)['']}</details>"
 
 
 def _display(page: str, text: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from lfd_aides._errors import Mistake
+from lfd_aides._errors import Mistake, briefly
 from lfd_aides._validation import Array, require_count
 from lfd_aides.figures._controls import Control
 from lfd_aides.figures._description import require_call
@@ -51,7 +51,7 @@ class Trials:
         # Trial by trial, so that a setting which always fails is met at once.
         rounds = itertools.product(*map(range, shape))
         options = {"delay": _PATIENCE, "leave": False, "file": sys.stdout, "unit": " calls"}
-        with tqdm(rounds, "Running the trials", calls, **options) as progress:
+        with tqdm(rounds, "Running the trials", calls, **options) as progress, briefly():
             for n, *place in progress:
                 values = {c.name: c.stops[stop] for c, stop in zip(axes, place, strict=True)}
                 try:

@@ -16,6 +16,8 @@ from lfd_teach.site.handout import published_at, write_handout
 from lfd_teach.site.lessons import Lesson, find_homework, find_lessons, read, require_own_names, run
 from lfd_teach.site.pages import Pages
 
+_COMPONENT = "figure.js", "handles.js", "figure.css"
+
 
 def build(
     folder: Path,
@@ -86,8 +88,9 @@ def _write_pages(
 ) -> dict[str, Path]:
     """Returns the files that they link to."""
     shutil.copytree(Path(__file__).with_name("static"), site / "static")
-    notice = files("lfd_aides.datasets") / "data" / "NOTICE.txt"
-    (site / "static" / notice.name).write_bytes(notice.read_bytes())
+    component = (files("lfd_aides.figures") / "web" / name for name in _COMPONENT)
+    for shared in *component, files("lfd_aides.datasets") / "data" / "NOTICE.txt":
+        (site / "static" / shared.name).write_bytes(shared.read_bytes())
     colors = HtmlFormatter(style="xcode").get_token_style_defs(".highlight")
     (site / "static" / "code.css").write_text("\n".join(colors), encoding="utf-8")
     pages = Pages(lessons, homework, url)

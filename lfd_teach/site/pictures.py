@@ -5,85 +5,54 @@ from typing import Any
 
 from IPython.display import display
 
-from lfd_aides.figures import Choice, Figure, Handle, Question, Slider
-from lfd_teach.site.plan import State, describe, plan, snaps, states
+from lfd_aides.figures import Figure, Question
+from lfd_teach.site.plan import State, can_be_dragged, plan
 
 FIGURE = "application/vnd.lfd-aides.figure+json"
 QUESTION = "application/vnd.lfd-aides.question+json"
+_NOTE = (
+    "Here are the settings that the text names. In the notebook you can also drag in the picture."
+)
 
 
 def publish(shown: Figure | Question, folder: str) -> None:
-    if question := shown.question if isinstance(shown, Figure) else shown:
-        description = {
-            "prompt": question.prompt,
-            "options": question.options,
-            "reminders": {letter: question.reminder(letter) for letter in question.options},
-            "verdicts": {letter: question.verdict(letter) for letter in ["", *question.options]},
-        }
-        display({QUESTION: description}, raw=True)
     if isinstance(shown, Figure):
-        _publish_figure(shown, folder)
+        display({FIGURE: _figure(shown, Path(folder))}, raw=True)
+    else:
+        display({QUESTION: shown.spec()}, raw=True)
 
 
-def _publish_figure(figure: Figure, folder: str) -> None:
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    own = Path(folder, str(len(list(Path(folder).iterdir())) + 1))
-    own.mkdir()
-    controls = plan(figure)
-    sentences = []
-    for number, state in enumerate(kept := states(controls)):
-        background, layer, sentence = figure.layers(**figure.values(state))
-        (own / f"{number}.svg").write_text(layer, encoding="utf-8")
-        sentences.append(sentence)
-    (own / "background.svg").write_text(background, encoding="utf-8")
-
-    def setting(state: State) -> dict[str, Any]:
-        stops = {
-            n: stop
-            for n, (stop, control) in enumerate(zip(state, figure.controls, strict=True))
-            if isinstance(control, Slider | Choice) and (n == 0 or stop != figure.state()[n])
-        }
-        return {"number": kept.index(state), "label": describe(figure, stops)}
-
-    description = {
-        "title": figure.title,
-        "number": own.name,
-        "size": figure.size,
-        "panels": len(figure.panels),
-        "sentences": sentences,
-        "handle": _handle(figure, kept) if snaps(figure) else None,
-        "more_in_notebook": bool(figure.grabbed) and not snaps(figure),
-        "asked": bool(figure.question),
-        "opening": setting(figure.state()),
-        "result": setting(figure.settled_state),
-        "presets": {name: setting(figure.state(values)) for name, values in figure.presets.items()},
-        "settling": [number for number, state in enumerate(kept) if figure.settles(state)],
-        "controls": [
-            {
-                "kind": control.kind,
-                "label": control.label,
-                "texts": control.texts,
-                "values": control.values
-                or [describe(figure, option) for option in control.options],
-                "default": control.default,
-            }
-            for control in controls
-        ],
+def _figure(figure: Figure, folder: Path) -> dict[str, Any]:
+    """Return the figure's spec with its `frames`, whose pictures are written to a new folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (own := folder / str(len(list(folder.iterdir())) + 1)).mkdir()
+    states = plan(figure)
+    stops = [sorted({s[n] for s in states if isinstance(s[n], int)}) for n in range(len(states[0]))]
+    spec: dict[str, Any] = figure.spec(stops) | {"number": own.name, "frames": []}
+    (own / "background.svg").write_text(spec.pop("background"), encoding="utf-8")
+    for number, state in enumerate(states):
+        frame = figure.frame(state)
+        (own / f"{number}.svg").write_text(frame.pop("svg"), encoding="utf-8")
+        spec["frames"].append(frame | {"state": figure.as_json(state)})
+    for control in (control for control in spec["controls"] if "panel" in control):
+        control |= {"most": None, "stride": 1 / 6}  # a key goes on to the next place of the grid
+        if not can_be_dragged(figure):
+            del control["panel"]
+    if figure.grabbed and not can_be_dragged(figure):
+        spec |= {"handles": [], "note": _NOTE}
+    named = {"opening": figure.state(), "answer": figure.settled_state}
+    named |= {name: figure.state(values) for name, values in figure.presets.items()}
+    spec["stills"] = {
+        name: {"name": name, "number": states.index(state), "label": _describe(figure, state)}
+        for name, state in named.items()
     }
-    display({FIGURE: description}, raw=True)
+    return spec
 
 
-def _handle(figure: Figure, kept: list[State]) -> dict[str, Any]:
-    """For each picture, the handle's place, and a number shared by those that a drag can reach."""
-    (grip,) = figure.grabbed
-    moved = grip.moves if isinstance(grip, Handle) else [grip.name]
-    fixed = [n for n, control in enumerate(figure.controls) if control.name not in moved]
-    families: dict[State, int] = {}
-    spots = [
-        [
-            *(round(share, 4) for share in figure.grips(**figure.values(state))[0]["at"]),
-            families.setdefault(tuple(state[n] for n in fixed), len(families)),
-        ]
-        for state in kept
-    ]
-    return {"label": grip.label, "panel": grip.panel, "spots": spots}
+def _describe(figure: Figure, state: State) -> str:
+    """Return the setting of the main control, and of each other that is not as it starts."""
+    return "; ".join(
+        f"{control.label}: {control.texts[stop]}"
+        for n, (control, stop) in enumerate(zip(figure.controls, state, strict=True))
+        if control not in figure.grabbed and (n == 0 or stop != figure.state()[n])
+    )

@@ -34,7 +34,7 @@ class Step:
         return [figure for cell in self.cells for figure in figures_of(cell)]
 
     def settings(self, cue: str) -> list[Published]:
-        presets = self.figure["presets"] if self.figure else {}
+        presets = self.figure["stills"] if self.figure else {}
         return [presets[name] for name in _names(cue) if name in presets]
 
     def projects(self, cell: NotebookNode) -> bool:
@@ -73,8 +73,8 @@ def steps_of(lesson: Lesson) -> list[Step]:
             step.figure = next(iter(sum(own[n:end], []) + sum(own[start:n], [])[::-1]), None)
     for figure in sum(own, []):  # where the text cues none, the clicker goes through them all
         cued = any(step.figure is figure and CUE.search(step.text) for step in steps)
-        opening_and_result = figure["opening"], figure["result"]
-        others = [each for each in figure["presets"].values() if each not in opening_and_result]
+        stills, shown = figure["stills"], (figure["opening"], figure["answer"])
+        others = [stills[name] for name, state in figure["presets"].items() if state not in shown]
         figure["uncued"] = [] if cued else others
     return steps
 
@@ -84,7 +84,9 @@ def results_of(steps: list[Step]) -> list[tuple[Published, Published]]:
     results: dict[tuple[int, int], tuple[Published, Published]] = {}
     for step in steps:
         own = step.own_figures
-        wanted = [(f, s) for f in own for s in ([f["result"]] if f["asked"] else f["uncued"])]
+        wanted = [
+            (f, s) for f in own for s in ([f["stills"]["answer"]] if f["question"] else f["uncued"])
+        ]
         if step.figure and step.is_task:
             wanted += [(step.figure, s) for s in step.settings(";".join(CUE.findall(step.text)))]
         results |= {(int(f["number"]), setting["number"]): (f, setting) for f, setting in wanted}

@@ -10,9 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
-from lfd_aides.figures import Points, Slider, _layout
+from lfd_aides.figures import Points, Sketch, Slider, _layout
 from lfd_aides.figures._canvas import Canvas
-from lfd_aides.figures._grips import Grips
 from tests.support.notebooks import canvas, each_lesson, lesson, says
 
 pytestmark = each_lesson()
@@ -117,10 +116,19 @@ def dragged_about(figure):
     for n, control in enumerate(figure.controls):
         if isinstance(control, Slider):
             yield from along(figure, n, [0, len(control.stops) - 1])
-    grips, state = Grips(figure), figure.state()
+    values = {}
     for corner in [0, 0], [1, 1], [0.5, 0.5]:
-        for grip in grips.described(state):
-            yield (state := grips.moved(state, grip["key"], corner if grip["at"] else [corner]))
+        for control in (each for each in figure.grabbed if each in figure.controls):
+            panel = figure.panels[control.panel]
+            point = [
+                np.interp(c, [0, 1], ends)
+                for c, ends in zip(corner, [panel.xlim, panel.ylim], strict=True)
+            ]
+            rows = [[point]] if isinstance(control, Sketch) else list(control.value(0))
+            for row in range(len(rows)):
+                rows[row] = rows[row] if isinstance(control, Sketch) else point
+                values[control.name] = rows
+                yield figure.state(values)
 
 
 def test_dragging_changes_each_picture_and_never_brings_nonsense(number):

@@ -34,9 +34,6 @@ OFFLINE = [
 ]
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false"},
-    # Every cell is in the page at once, so that a figure can be found before it is scrolled to.
-    # This must be set before a notebook opens: a later change leaves undrawn cells blank for good.
-    "notebook-extension/tracker": {"windowingMode": "none"},
 }
 
 
@@ -146,44 +143,57 @@ def run_all(page, address=None):
         open_notebook(page, address)
     command(page, "notebook:run-all-cells")
     page.wait_for_function(
-        f"""document.querySelectorAll('.lfd-figure img:last-of-type').length
+        f"""document.querySelectorAll('.lfd-figure .lfd-layer').length
             === {NOTEBOOK}.content.model.toJSON().cells.flatMap(cell => cell.outputs || [])
             .filter(output => output.data?.['image/jpeg']).length"""
     )
     return page.locator(".lfd-figure")
 
 
-def handles(figure):
-    return figure.locator(".noUi-handle, .ui-slider-handle")  # ipywidgets 8, and 7
+def in_view(figure):
+    """Scroll to it, until the cells around it have their true heights."""
+    for _ in range(3):
+        figure.evaluate("node => node.scrollIntoView({block: 'center'})")
+        figure.page.wait_for_timeout(100)
+    return figure
+
+
+def sliders(figure):
+    return figure.locator("[type=range], .noUi-handle, .ui-slider-handle")  # ours, ipywidgets 8, 7
 
 
 def sentence(figure):
-    return figure.locator(".widget-html-content p")
+    return figure.locator(".lfd-sentence")
 
 
-def drag(page, handle, share, steps=12):
-    """Drag a handle with the mouse to a share of its track: 0 is the left end."""
-    handle.scroll_into_view_if_needed()
-    track = handle.locator("xpath=ancestor::*[contains(@class, 'slider-container')]").bounding_box()
-    box = handle.bounding_box()
-    y = box["y"] + box["height"] / 2
-    page.mouse.move(box["x"] + box["width"] / 2, y)
+def track_of(slider):
+    """The ends of its track, and its height on the screen."""
+    box = slider.evaluate(
+        "node => (node.closest('.slider-container') ?? node).getBoundingClientRect().toJSON()"
+    )
+    return box["left"] + 2, box["right"] - 2, box["top"] + box["height"] / 2
+
+
+def drag(page, slider, share, steps=12):
+    """Drag a slider with the mouse to a share of its track: 0 is the left end."""
+    slider.scroll_into_view_if_needed()
+    left, right, y = track_of(slider)
+    page.mouse.move(middle(slider)[0], y)
     page.mouse.down()
-    page.mouse.move(track["x"] - 4 + share * (track["width"] + 8), y, steps=steps)
+    page.mouse.move(left - 6 + share * (right - left + 12), y, steps=steps)
     page.mouse.up()
 
 
 def sweep(page, figure, seconds):
     """Drag the first slider from its left end to its right, at the pace of a 60 Hz mouse."""
-    track = figure.locator(".noUi-base").first.bounding_box()
-    y = track["y"] + track["height"] / 2
-    page.mouse.move(track["x"], y)
+    left, right, y = track_of(sliders(figure).first)
+    page.mouse.move(left, y)
     page.mouse.down()
     start, share = time.perf_counter(), 0.0
     while share < 1:
         time.sleep(-(time.perf_counter() - start) % (1 / 60))
         share = min(1, (time.perf_counter() - start) / seconds)
-        page.mouse.move(track["x"] + share * track["width"], y)
+        page.mouse.move(left + share * (right - left), y)
     page.mouse.up()
 
 
@@ -207,10 +217,12 @@ def blank_frames(page, figure):
 
 
 def settle(page):
-    """Wait until the kernel has answered everything that was sent."""
-    for _ in range(2):
+    """Wait until each figure has come to rest, and shows the picture that is wanted."""
+    states = "[...document.querySelectorAll('.lfd-figure')].map(node => node.lfd.state)"
+    before = None
+    while before != (before := page.evaluate(states)):
         page.wait_for_timeout(250)
-        page.wait_for_function(f"{NOTEBOOK}.sessionContext.session.kernel.status === 'idle'")
+    page.wait_for_selector(".lfd-loading", state="detached")
 
 
 def grab(page, handle, right, down, steps=8):
