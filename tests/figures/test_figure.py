@@ -1,4 +1,3 @@
-import asyncio
 import subprocess
 import sys
 
@@ -11,7 +10,8 @@ import pytest
 
 from lfd_aides.figures import Choice, Figure, Panel, Slider, look, sweep
 from lfd_aides.figures._canvas import Canvas
-from lfd_aides.figures._pictures import Pictures, pictures
+from lfd_aides.figures._live import Live
+from lfd_aides.figures._plain import plain_widgets
 
 
 def wave(draws=None):
@@ -34,7 +34,7 @@ def test_unknown_controls_and_stops_are_refused():
     with pytest.raises(ValueError, match="no control 'speed'"):
         wave().render({"speed": 1})
     with pytest.raises(ValueError, match="no stop at 2.5"):
-        wave().layers(cycles=2.5)
+        wave().state({"cycles": 2.5})
 
 
 def test_a_program_that_names_a_stop_which_is_gone_gets_the_nearest():
@@ -125,61 +125,62 @@ def test_a_picture_matrix_has_its_first_row_on_top():
     assert [image.getpixel((x, y)) for y in (100, 300) for x in (100, 400)] == [0, 255, 255, 255]
 
 
-def test_live_widgets_show_the_described_picture_and_keep_text_as_text():
+def frames_from(live, states, wanted=True):
+    sent = []
+    live.send = sent.append
+    live._answer(None, {"id": 1, "states": states, "wanted": wanted}, None)
+    return sent[0]["frames"]
+
+
+def test_the_kernel_sends_the_described_picture_and_keeps_text_as_text():
     figure = wave()
-    shown = figure.widget()
-    shown.controls[0].index = 4
-    background, layer, _ = Canvas(figure).layers(figure.state({"cycles": 5}))
-    assert (shown.background.value, shown.layer.value) == (background.encode(), layer.encode())
-    assert layer != figure.layers().layer
-    assert "&lt;b&gt;3&lt;/b&gt;" in shown.sentence.value
+    (frame,) = frames_from(Live(figure), [[4.000000000000001, 0]])  # as Colab may round
+    assert frame["svg"] == Canvas(figure).layers(figure.state({"cycles": 5})).layer
+    assert frame["svg"] != figure.frame(figure.state())["svg"]
+    assert "&lt;b&gt;3&lt;/b&gt;" in frame["sentence"]
 
 
-def test_an_error_shows_under_the_figure_and_clears():
-    shown = wave().widget()
-    first = bytes(shown.layer.value)
-    shown.controls[0].index = 8
-    assert "ZeroDivisionError" in shown.sentence.value
-    assert shown.layer.layout.visibility == "hidden"
-    pictures._pictures.clear()
-    shown.controls[0].index = 1
-    assert (bytes(shown.layer.value), shown.layer.layout.visibility) == (first, None)
+def test_an_error_shows_the_line_that_raised_it_and_spoils_no_other_frame():
+    broken, sound = frames_from(Live(wave()), [[8, 0], [1, 0]])
+    assert "ZeroDivisionError" in broken["error"] and "12 // (9 - cycles)" in broken["error"]
+    assert "lfd_aides" not in broken["error"] and sound["svg"]
+
+
+def test_nothing_is_drawn_ahead_while_a_cell_runs(monkeypatch):
+    live = Live(wave())
+    assert frames_from(live, [[2, 0]], wanted=False)
+    monkeypatch.setattr(Live, "a_cell_is_running", True)
+    assert not frames_from(live, [[2, 0]], wanted=False) and frames_from(live, [[2, 0]])
+
+
+def test_a_typo_in_an_experiment_shows_its_own_line_and_none_of_ours():
+    def experiment(rng, n):
+        return rng.nromal()
+
+    with pytest.raises(ValueError) as failure:
+        sweep(experiment, Slider("n", "n", [1, 2]))
+    shown = failure.value._render_traceback_()
+    assert len(shown) == 4 and "nromal'" in shown[0] and shown[-1] == "    return rng.nromal()"
+
+
+def test_the_plain_sliders_take_the_inexact_indices_that_colab_sends():
+    slider, *_, sentence = plain_widgets(wave()).children
+    slider.set_state({"value": 5.000000000000001})
+    assert slider.description == "Cycles: 6" and "&lt;b&gt;4" in sentence.value
 
 
 def test_closing_leaves_no_widget_behind():
     registry = getattr(ipywidgets.widgets.widget, "_instances", None)
     registry = ipywidgets.Widget.widgets if registry is None else registry  # ipywidgets 7
     before = set(registry)
-    wave().widget().close()
+    Live(wave()).close()
     assert set(registry) == before
-
-
-def test_the_cache_is_used_and_bounded():
-    draws = []
-    figure = wave(draws)
-    cache = Pictures(most_bytes=3.5 * len(Pictures().layers(figure, (0, 0)).layer))
-    draws.clear()
-    for index in [0, 1, 0, 1, 2, 3, 4, 5, 0]:
-        cache.layers(figure, (index, 0))
-        assert cache.bytes <= cache.most_bytes
-    assert draws == [1, 2, 3, 4, 5, 6, 1]
 
 
 def test_a_frame_outlives_the_canvass_pixels():
     first = wave().render()
     kept = first.image.tobytes()
     assert wave().render({"cycles": 7}).image.tobytes() != kept == first.image.tobytes()
-
-
-def test_nothing_is_drawn_that_nobody_asked_for():
-    draws = []
-
-    async def in_a_kernel():
-        wave(draws).widget().controls[0].index = 4
-        await asyncio.sleep(0.6)
-
-    asyncio.run(in_a_kernel())
-    assert draws == [2, 5]
 
 
 @pytest.mark.slow

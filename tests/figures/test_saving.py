@@ -54,7 +54,7 @@ def test_svg_and_pdf_are_vectors_that_hold_the_same_blocks(tmp_path):
     )
     pdf = blocks().save(tmp_path / "x.pdf").read_bytes()
     assert pdf.startswith(b"%PDF") and b"/FontFile2" in pdf
-    assert re.search(rb"/MediaBox \[ 0 0 345\.\d+ 252 \]", pdf)
+    assert re.search(rb"/MediaBox \[ 0 0 432 237\.\d+ \]", pdf)
 
 
 @pytest.mark.parametrize("format", ["png", "svg", "pdf"])

@@ -31,7 +31,7 @@ function toolsOf(figure, { kind, label, most, panel }, n, set) {
   const roomiest = () => point(best(grid, (free) => -Math.min(...figure.state[n].map((taken) => gap(free, place(taken))))));
   return !most ? [] : [
     button(`Add ${label}`, () => figure.state[n].length < most && set([...figure.state[n], roomiest()])),
-    button(`Remove ${label}`, () => figure.state[n].length > 1 && set(figure.state[n].slice(0, -1))),
+    Object.assign(button("−", () => figure.state[n].length > 1 && set(figure.state[n].slice(0, -1))), { ariaLabel: `Remove ${label}`, title: `Remove ${label}` }),
   ];
 }
 

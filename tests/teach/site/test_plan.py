@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lfd_aides.figures import Choice, Figure, Panel, Slider
-from lfd_teach.site.plan import PICTURES, plan, states
+from lfd_teach.site.plan import PICTURES, plan
 
 
 @given(st.lists(st.integers(2, 60), min_size=1, max_size=5), st.data())
@@ -15,19 +15,14 @@ def test_the_default_the_presets_and_enough_of_the_main_slider_are_kept(counts, 
     figure = Figure(
         "", controls, [Panel()], lambda ax, **_: "", {"a": some_values(), "b": some_values()}
     )
-    page = plan(figure)
-    kept = states(page)
+    kept = plan(figure)
     assert len(kept) == len(set(kept)) <= 4 * PICTURES
     assert {figure.state(), *map(figure.state, figure.presets.values())} <= set(kept)
-    assert len(page[0].texts) >= min(21, counts[0])
     for n, count in enumerate(counts):
         assert {0, count - 1} <= {state[n] for state in kept}
-        assert len({state[n] for state in kept}) >= min(5, count)
-    assert tuple(i for c in page for i in c.options[c.default].values()) == figure.state()
+        assert len({state[n] for state in kept}) >= min(5 if n else 21, count)
 
 
 def test_two_rows_of_buttons_keep_every_pair():
     controls = [Slider("s", "s", range(21)), Choice("a", "a", "xyz"), Choice("b", "b", "pqrs")]
-    page = plan(Figure("", controls, [Panel()], lambda ax, **_: ""))
-    assert [control.kind for control in page] == ["slider", "buttons", "buttons"]
-    assert len(set(states(page))) == 21 * 3 * 4
+    assert len(set(plan(Figure("", controls, [Panel()], lambda ax, **_: "")))) == 21 * 3 * 4
