@@ -28,9 +28,19 @@ def page():
 
 
 def drawn(figure, **values):
-    """The sentence, and the points of each line or set of markers in the order of drawing."""
+    """The sentence, and the points of each line or set of markers, less the grid, as drawn."""
     with canvas(figure).drawn(figure.state(values)) as (sentence, artists):
-        return sentence, [a.get_xydata() for a in artists if isinstance(a, Line2D)]
+        return sentence, [a.get_xydata() for a in artists if isinstance(a, Line2D) and a.zorder]
+
+
+def cloud_in(figure, **values):
+    """The inputs and the star of `three_steps`, the paths that it marks, and its texts."""
+    with canvas(figure).drawn(figure.state(values)) as (_, artists):
+        lines = [a for a in artists if isinstance(a, Line2D)]
+        Z = next(a for a in lines if a.get_marker() == "o").get_xydata()
+        star = next(a for a in lines if a.get_marker() == "*").get_xydata()
+        paths = [a.get_xydata() for a in lines if a.get_markevery()]
+        return Z, star, paths, [a.get_text() for a in artists if hasattr(a, "get_text")]
 
 
 def shuffled(seed, X, y):
@@ -54,7 +64,9 @@ def assert_inside(figure, every_stop=False):
             for ax in canvas(figure).axes:
                 low, high = np.sort(ax.viewLim.get_points(), axis=0)
                 for points in (
-                    a.get_xydata() for a in ax.lines if a.get_transform() is ax.transData
+                    a.get_xydata()
+                    for a in ax.lines
+                    if a.get_transform() is ax.transData and a.zorder > 0
                 ):
                     assert not np.any((points < low) | (points > high)), (figure, values)
 
@@ -82,20 +94,20 @@ def test_the_root_on_the_page_is_the_symmetric_one(page):
 
 @pytest.mark.parametrize(("correlation", "sigma_2"), [(0.9, 1.5), (-0.95, 0.25), (0.3, 1)])
 def test_each_stage_is_the_packages_transform_fitted_without_the_star(page, correlation, sigma_2):
-    def cloud(stage):
-        values = {"stage": stage, "correlation": correlation, "sigma_2": sigma_2}
-        return drawn(page.figures["three_steps"], **values)
-
-    X, ellipse, star, _ = cloud(0)[1]
-    ellipse = ellipse[~np.isnan(ellipse[:, 0])]
+    figure, shape = page.figures["three_steps"], {"correlation": correlation, "sigma_2": sigma_2}
+    X, star, *_ = cloud_in(figure, **shape)
+    with canvas(figure).drawn(figure.state(shape)):
+        ellipse = canvas(figure).axes[0].patches[-1].get_path().vertices
     assert np.allclose(X.std(axis=0), [0.5, sigma_2])
     assert np.isclose(np.corrcoef(X.T)[0, 1], correlation)
     assert np.allclose(np.abs(Normalize().fit(X).transform(star)), 0.6)
     assert np.allclose(np.linalg.norm(Whiten().fit(X).transform(ellipse), axis=1), 2)
     for stage, step in enumerate([Center(), Normalize(), Whiten()], start=1):
-        sentence, (Z, _, z, mean) = cloud(stage)
+        sentence = says(figure, stage=stage, **shape)
+        Z, z, paths, _ = cloud_in(figure, stage=stage, **shape)
         assert np.allclose(Z, step.fit_transform(X)) and np.allclose(z, step.transform(star))
-        assert np.allclose(mean, 0)
+        starts, ends = np.array(paths)[:, 0], np.array(paths)[:, -1]
+        assert np.allclose(starts, [*X[::40], *star]) and np.allclose(ends, step.transform(starts))
         said = np.array(re.findall(r"-?\d\.\d+", sentence.replace("−", "-")), dtype=float)
         expected = [0, 0, *np.diag(cov(Z)), cov(Z)[0, 1], np.linalg.norm(z)]
         assert np.allclose(said, expected, atol=0.0051)
@@ -110,9 +122,15 @@ def test_the_numbers_quoted_from_the_cloud(page):
     }.items():
         assert number in page.says("three_steps", **values) and number in page.text
     normalized, whitened = (
-        drawn(page.figures["three_steps"], stage=stage, correlation=0)[1][0] for stage in (2, 3)
+        cloud_in(page.figures["three_steps"], stage=stage, correlation=0)[0] for stage in (2, 3)
     )
     assert np.allclose(normalized, whitened)
+
+
+def test_the_cloud_glides_and_the_lesson_also_opens_on_it_whitened(page):
+    figure = page.figures["three_steps"]
+    assert np.linalg.norm(np.diff(cloud_in(figure, stage=3)[2], axis=1), axis=2).max() < 0.25
+    assert page.says("three_steps_again") == says(figure, **figure.presets["Whitened"])
 
 
 def test_the_table_of_what_each_step_undoes(page):
@@ -144,10 +162,10 @@ def test_that_table_holds_for_other_examples(page, seed):
 
 def test_whitening_only_turns_a_shear_and_centering_never_changes_a_decision(page):
     figure = page.figures["distortions"]
-    plain = pdist(np.vstack(drawn(figure, amount=0, step="whiten")[1][4:6]))
+    plain = pdist(np.vstack(drawn(figure, amount=0, step="whiten")[1][10:12]))
     for amount in 0.05, 0.5, 1:
         sentence, lines = drawn(figure, amount=amount, step="whiten")
-        assert "only turned" in sentence and np.allclose(pdist(np.vstack(lines[4:6])), plain)
+        assert "only turned" in sentence and np.allclose(pdist(np.vstack(lines[10:12])), plain)
         raw, centered = (page.says("distortions", amount=amount, step=s) for s in STEPS[:2])
         assert raw.split(", and ")[-1] == centered.split(", and ")[-1]
     assert "only shifted" in says(figure, amount=1, distortion="shift", step="nothing")
@@ -157,7 +175,9 @@ def test_whitening_only_turns_a_shear_and_centering_never_changes_a_decision(pag
 
 def test_the_changed_share_matches_scikit_learn_on_fresh_points(page):
     def decide(amount):
-        _, (_, plus, minus, *_) = drawn(page.figures["distortions"], amount=amount, step="nothing")
+        _, (_, _, plus, minus, *_) = drawn(
+            page.figures["distortions"], amount=amount, step="nothing"
+        )
         X, y = np.vstack([plus, minus]), np.repeat([1, -1], 8)
         new = np.random.default_rng(1).uniform(-1.3, 1.3, (5000, 2)) @ [[1, 2 * amount], [0, 1]]
         scale = StandardScaler().fit(X).transform
@@ -241,7 +261,7 @@ def test_refitting_hides_on_a_typical_batch_and_ruins_an_unusual_one(page, seed)
     assert percents(figure) == pytest.approx(percents(figure, source="the training birds"), abs=3)
     assert 62 < percents(figure, count=40)[0] < 72
     assert percents(figure, count=40, source="the training birds")[0] < 5
-    assert np.allclose(drawn(figure, count=40)[1][5].mean(axis=0), 0)
+    assert np.allclose(drawn(figure, count=40)[1][6].mean(axis=0), 0)
 
 
 def test_the_third_clerk_is_refused(page):
@@ -277,16 +297,16 @@ def test_no_epsilon_clearly_beats_raw_pixels(page, seed):
 def test_every_turn_is_white_and_the_move_is_the_derived_cosine(page):
     figure = page.figures["many_roots"]
     for angle in range(-180, 181, 30):
-        _, (links, Z, *_, here) = drawn(figure, angle=angle)
+        sentence, (links, Z, *_) = drawn(figure, angle=angle)
         Sigma = cov(links[::3])
         derived = 2 + np.trace(Sigma) - 2 * np.cos(np.radians(angle)) * np.trace(sqrtm(Sigma))
-        assert np.allclose(cov(Z), np.eye(2)) and np.isclose(here[0, 1], derived)
+        assert np.allclose(cov(Z), np.eye(2)) and f"move is {derived:.2f}" in sentence
 
 
 def test_the_students_function_draws_the_last_figure(page):
-    assert "1.00 and 1.00, and the covariance is 0.00" in page.says("your_whitener")
+    assert "1.00 and 1.00, the covariance 0.00" in page.says("your_whitener")
     normalizer = explore.your_whitener(lambda X, new: (new - X.mean(axis=0)) / X.std(axis=0))
-    assert "covariance is −0.50" in drawn(normalizer, correlation=-0.5)[0]
+    assert "covariance −0.50" in drawn(normalizer, correlation=-0.5)[0]
     assert "outside the picture: 120" in drawn(explore.your_whitener(lambda X, new: new + 9))[0]
     assert "outside" not in page.says("your_whitener")
     assert "waiting" in drawn(explore.your_whitener(lambda X, new: None))[0]
@@ -306,16 +326,14 @@ def test_no_point_leaves_its_panel(page):
 def test_three_steps_fits_and_names_any_two_columns(scale, offset, rows):
     X = datasets.load_penguins(["flipper_length_mm", "body_mass_g"])[0][:rows] * scale + offset
     figure = explore.three_steps(X=pd.DataFrame(X, columns=["wing", "mass"]))
-    assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("wing", "mass")
+    assert (figure.panels[0].xlabel, figure.panels[0].ylabel) == ("z₁, from wing", "z₂, from mass")
     assert_inside(figure, every_stop=True)
+    assert np.ptp(cloud_in(figure)[0], axis=0).max() > 3, "the raw cloud is too small to see"
     for stage, step in enumerate([Center(), Normalize(), Whiten()], start=1):
-        with canvas(figure).drawn(figure.state({"stage": stage})) as (_, artists):
-            texts = [a.get_text() for a in artists if hasattr(a, "get_text")]
-            points = next(a for a in artists if isinstance(a, Line2D)).get_xydata()
-        numbers = [float(t.split()[-1].replace(",", "").replace("−", "-")) for t in texts]
-        *zoom, a, b, c, d = numbers
+        points, _, _, texts = cloud_in(figure, stage=stage)
+        a, b, c, d = (float(t.replace(",", "").replace("−", "-")) for t in texts[-4:])
         Z = step.fit_transform(X)
-        assert np.allclose(points * np.prod(zoom), Z, atol=1e-6 * np.abs(Z).max())
+        assert np.allclose(points / points.std(), Z / Z.std(), atol=1e-6)
         assert np.allclose([a, b, c, d], cov(Z).flat, rtol=1e-3, atol=1e-7 * (stage == 3))
 
 
@@ -362,7 +380,7 @@ def test_an_unsuitable_table_is_refused_with_a_cure():
 
 
 def test_a_dragged_cloud_is_whitened_until_it_lies_on_a_line():
-    figure = explore.small_cloud()
+    figure = explore.small_cloud().ask(explore.QUESTIONS["nearly_a_line"])
     thin, flat = (figure.presets[name]["cloud"] for name in ("Nearly in line", "In line"))
     start = figure.values(figure.state())
     for cloud in start["cloud"], thin, start["cloud"][:3]:
@@ -375,5 +393,7 @@ def test_a_dragged_cloud_is_whitened_until_it_lies_on_a_line():
     assert f"{before} from the mean, and ends {after} away" in lesson("02").text
     for cloud in flat, start["cloud"][:2], [[1, 1]]:
         assert "lie on a line" in says(figure, cloud=cloud)
-    assert figure.settles(figure.state({"cloud": flat}))
+    assert figure.settles(figure.state({"cloud": 0.9 * thin}))
+    for untrue in {"cloud": flat}, {"cloud": thin, "new": [[1, 0.5]]}:
+        assert not figure.settles(figure.state(untrue))
     assert not figure.settles(figure.state({"new": [[3, 3]]}))

@@ -16,98 +16,104 @@ from lfd_aides.figures import Figure, Panel, Points, Slider, look
 from lfd_aides.preprocessing import Center, Whiten
 
 _STAGES = "raw", "centered", "normalized", "whitened"
+_STOPS = np.arange(61) / 20
+_FORMULAS = "x", r"x-\bar{x}", r"D(x-\bar{x})", r"\Sigma^{-1/2}(x-\bar{x})"
+_GOALS = "", r"$\bar{z}=0$", r"$\tilde{\sigma}_i=1$", r"$\tilde{\Sigma}=I$"
 _STAR = -0.6, 0.6
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-_TURN = np.linspace(0, 2 * np.pi, 61)
-_CIRCLE = 2 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+_CIRCLE = 2 * np.array([[np.cos(t), np.sin(t)] for t in np.linspace(0, 2 * np.pi, 61)])
 _CORRELATION = Slider("correlation", "Raw correlation", np.arange(-19, 20) / 20, 0.9, signed)
 _SIGMA_2 = Slider("sigma_2", "Raw spread σ₂", np.arange(1, 7) / 4, 1.5, signed)
-_STAR_KEY = look.key("new point", look.ORANGE, "*", ms=13, mec=look.INK, mew=0.6)
-_KEYS = look.key("inputs", look.BLUE, "o"), look.key("2σ ellipse", line="-"), _STAR_KEY
 
 
 def three_steps(
-    new_point: ArrayLike = _STAR, X: ArrayLike | None = None, names: Sequence[str] | None = None
+    new_point: ArrayLike = _STAR,
+    X: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+    stage: float = 0,
 ) -> Figure:
     """A cloud and a new point, given in σ from its mean, as they go through the three steps.
 
     `X` is a table of your own with two columns, which a data frame or `names` can name.
+    The figure opens at `stage`: 0 is raw, 1 centered, 2 normalized and 3 whitened.
     """
     if (offset := np.array(new_point, dtype=float)).shape != (2,):
         raise ValueError("Give two numbers as new_point. For a table, call three_steps(X=...).")
-    controls = [Slider("stage", "Preprocessing", Slider.linear_stops(0, 3, 0.1), 0, _stage)]
-    presets: dict[str, Any] = {_STAGES[n].title(): {"stage": n} for n in (1, 2, 3)}
-    if X is None:
-        controls += [_CORRELATION, _SIGMA_2]
-        for n, r in (2, 0), (3, 0), (3, -0.9):
-            presets[f"{_STAGES[n].title()}, correlation {r}"] = {"stage": n, "correlation": r}
-        own, panels, width, height = None, [], 6.0, 4.0
-    else:
-        own = Table(X, names=names, d=2)
-        width = height = max(_reach(*_part_way(own.X, offset, n)) for n in (2, 3))
-        recorded = partial(_draw_cloud, Z=own.X, star=_part_way(own.X, offset, 0)[1])
-        panels = [Panel("As recorded", own.names[0][:24], own.names[1][:24], backdrop=recorded)]
+    own = None if X is None else Table(X, names=names, d=2)
+    stages = Slider("stage", "Preprocessing", _STOPS, stage, _stage)
+    show = (lambda number: tick_text(float(f"{number:.4g}"))) if own else signed
+    fitted = own and _part_way(own.X, offset)
 
-    def draw(*axes: Axes, stage: float, **shape: Any) -> str:
-        plane, matrix = axes[-2:]
-        raw, size = (own.X, own.X.std(axis=0).max()) if own else (_tilted(**shape), 1)
-        Z, star = _part_way(raw, offset, stage, size)
+    def draw(plane: Axes, matrix: Axes, stage: float, **shape: Any) -> str:
+        (rows, Phi), stop = fitted or _part_way(_tilted(**shape), offset), stages.index(stage)
+        Z, star = np.split(Phi(rows, stop), [-1])
         mean = Z.mean(axis=0) if stage < 1 else np.zeros(2)  # exactly, with no rounding error
-        unit, show = 1.0, _significant if own else signed
-        if own and stage < 2:  # grams and standard deviations cannot share one pair of axes
-            unit = float(f"{_reach(Z, star) / height:.2g}")
-            look.readout(plane, f"Zoomed: 1 stands for {tick_text(unit)}")
-        _draw_cloud(plane, Z / unit, star / unit)
-        look.points(plane, mean / unit, look.INK, "P", ms=10, mew=0.8, zorder=5)
+        followed = rows[[0, len(Z) // 3, 2 * len(Z) // 3, -1]]
+        # Grams and standard deviations cannot share one window, so it follows a table's cloud.
+        middle, unit = np.zeros(2), 1.0
+        if own:
+            middle, unit = mean, np.max(np.abs(np.vstack([Z, star, _ellipse(Z)]) - mean) / [6, 3.5])
+            draw_grid(plane, unit, -middle)
+        elif stage:
+            earlier = Phi(_ellipse(rows[:-1]), slice(0, stop, 20))
+            look.segments(plane, earlier[:, :-1], earlier[:, 1:], color=look.FAINT, lw=1.5)
+            look.label(plane, [5.4, 0.5], "raw", color=look.GREY)
+        _draw_cloud(plane, (Z - middle) / unit, (star - middle) / unit)
+        trails = (Phi(followed, slice(stop if own else 0, stop + 1)) - middle) / unit
+        for n, color in enumerate([look.RED, look.GREEN, look.PURPLE, look.ORANGE]):
+            plane.plot(*trails[:, n].T, "o-", color=color, lw=1.5, ms=4, markevery=20, zorder=4)
+            if n < 3:  # the fourth is the star
+                look.points(plane, trails[-1, n], color, ms=11, mec=look.INK, mew=1, zorder=5)
+        look.polygon(matrix, SQUARE * [5, 0.5] + [5, stage], look.ORANGE, alpha=0.25)
         for (row, column), entry in np.ndenumerate(_covariance(Z)):
             strength = 0.04 + 0.3 * min(abs(entry), 3) ** 0.6
-            color = look.tint(look.RED if entry < 0 else look.BLUE, strength)
-            look.polygon(matrix, 0.48 * SQUARE + [column, row], color)
-            look.label(matrix, [column, row], show(entry), fontsize=11 if own else 18)
+            color, at = look.RED if entry < 0 else look.BLUE, [4.7 + 3 * column, 5.9 + 2.2 * row]
+            look.polygon(matrix, SQUARE * [1.45, 1.05] + at, look.tint(color, strength))
+            look.label(matrix, at, show(entry), fontsize=12 if own else 20)
         distance = float(np.linalg.norm(star - mean))
         return (
             f"{_stage(stage).capitalize()}: {_describe(Z, mean, show)}. The new point is "
             f"{show(distance) if own else signed(distance, 3)} from the mean."
         )
 
-    keys, ticks = [*_KEYS, look.key("mean", marker="P")], {0.0: "z₁", 1.0: "z₂"}
-    grid = "column", "row", (-0.5, 1.5), (1.5, -0.5)
-    plane = plane_panel("The inputs after Φ", "z", width, height, readout=bool(own), legend=keys)
-    matrix = Panel("Their covariance matrix", *grid, xticks=ticks, yticks=ticks, equal=True)
-    return Figure("Center, normalize, whiten", controls, [*panels, plane, matrix], draw, presets)
+    axes = (f"z₁, from {own.names[0][:20]}", f"z₂, from {own.names[1][:20]}") if own else "z"
+    plane = plane_panel("", axes, 6.7, grid=not own, width=1.55)
+    matrix = Panel("", "", "", (0, 10), (9.3, -0.6), bare=True, backdrop=_draw_formulas)
+    presets: dict[str, Any] = {name.title(): {"stage": n} for n, name in enumerate(_STAGES)}
+    if not own:
+        presets |= {f"Whitened, correlation {r}": {"stage": 3, "correlation": r} for r in (-0.9, 0)}
+    controls = [stages] if own else [stages, _CORRELATION, _SIGMA_2]
+    return Figure("Center, normalize, whiten", controls, [plane, matrix], draw, presets)
 
 
 def small_cloud() -> Figure:
     """A few inputs and a new point to drag. `dragged("cloud")` and `dragged("new")` return them."""
 
     def draw(raw: Axes, white: Axes, cloud: Array, new: Array) -> str:
-        _draw_cloud(raw, cloud, new, size=9, entries=True)
+        _draw_cloud(raw, cloud, new, size=11)
         least, most = np.abs(np.linalg.eigvalsh(_covariance(cloud)))
         said = f"The variances along the ellipse's axes are {most:.3f} and {least:.3f}."
         if least < 0.04**2:  # a spread of about a pixel
             look.label(white, [0, 1], "cannot be whitened", color=look.RED, fontweight="bold")
-            return (
-                f"{said} These points lie on a line, as nearly as the picture can show. Whitening "
-                "must divide by the spread across that line, and a true line has a spread of 0."
-            )
+            return f"{said} These points lie on a line, as nearly as the picture can show."
         Z, star = map(Whiten().fit(cloud).transform, (cloud, new))
-        beyond = np.abs(star).max() / 3.8
-        _draw_cloud(white, Z, star / max(beyond, 1), size=9, entries=True)
+        draw_grid(white, unit := max(1, np.abs(star).max() / 3))
+        _draw_cloud(white, Z / unit, star / unit, size=11)
         before, after = np.linalg.norm(new - cloud.mean(axis=0)), np.linalg.norm(star)
         said += f" The new point is {before:.2f} from the mean, and {after:.2f} after whitening."
-        return f"{said} That is off the picture, so it is put at the edge." if beyond > 1 else said
+        return said + " The right panel has zoomed out to keep it in view." * bool(unit > 1)
 
-    def thin(cloud: Array, new: Array) -> bool:
-        return np.linalg.eigvalsh(_covariance(cloud))[0] < 0.25**2
+    def flown(cloud: Array, new: Array) -> bool:
+        thin = 0.04**2 <= np.linalg.eigvalsh(_covariance(cloud))[0] < 0.25**2
+        return bool(thin and np.linalg.norm(Whiten().fit(cloud).transform(new)) > 4)
 
     line = np.array([[-2, -1], [2, 1], [-0.6, -0.3], [0.6, 0.3]])
     across = np.array([[0, 0], [0, 0], [0, 1], [0, -1]])
     inputs = Points("cloud", "an input", line + 1.6 * across, most=12)
     points = inputs, Points("new", "The new point", [[0.8, 1.6]])
-    raw = plane_panel("The inputs", "x", readout=True, legend=_KEYS)
-    panels = raw, plane_panel("Whitened", "z", readout=True)
-    presets = {"Nearly in line": {"cloud": line + 0.2 * across}, "In line": {"cloud": line}}
-    return Figure("Whiten a cloud of your own", points, panels, draw, presets, settled=thin)
+    panels = plane_panel("The inputs", "x"), plane_panel("Whitened", "z", grid=False)
+    presets = {"Nearly in line": {"cloud": line + 0.35 * across}, "In line": {"cloud": line}}
+    return Figure("Whiten a cloud of your own", points, panels, draw, presets, settled=flown)
 
 
 def many_roots() -> Figure:
@@ -116,61 +122,60 @@ def many_roots() -> Figure:
     X = Center().fit_transform(_tilted(0.7, N=24) * [1.8, 1])
     rotations = [[[np.cos(t), np.sin(t)], [-np.sin(t), np.cos(t)]] for t in np.radians(turn.stops)]
     turned = Whiten().fit_transform(X) @ rotations
-    moves = look.Curves(turn, {"move": ((turned - X) ** 2).sum(axis=2).mean(axis=1)}, traced=True)
+    ends = {"whitened": turned, "only normalized": X / X.std(axis=0)}
+    squares = {name: ((Z - X) ** 2).sum(axis=-1).mean(axis=-1) for name, Z in ends.items()}
+    moves = look.Curves(turn, squares, traced=True)
 
     def draw(plane: Axes, curve: Axes, angle: int) -> str:
-        Z = turned[turn.index(angle)]
+        Z, move = turned[turn.index(angle)], moves.draw(curve, angle, whole=angle >= 0)[0]
         look.segments(plane, X, Z)
-        look.points(plane, Z, ms=7)
-        look.points(plane, X, look.GREY, "s", ms=5, zorder=1)
+        look.points(plane, Z, ms=8)
+        look.points(plane, X, look.GREY, "s", ms=6, zorder=1)
+        look.tags(plane, [X[16], Z[16]], ["x − x̄", "its z"], [look.GREY, look.BLUE])
         return (
             f"Whitened and turned by {signed(angle, 0)}°: {_describe(Z, Z.mean(axis=0))}. "
-            f"The mean squared move from x to z is {moves.draw(curve, angle)[0]:.2f}."
+            f"The mean squared move is {move:.2f}."
         )
 
-    keys = look.key("centered x", look.GREY, "s"), look.key("z", look.BLUE, "o")
-    curve = moves.panel("How far the points move", "mean of ‖z − x‖²", [0], xticks=turn.stops[::9])
-    panels = plane_panel("Where each point goes", "z", 4.2, 3.1, legend=keys), curve
+    curve = moves.panel("How far the points move", "mean squared move", xticks=turn.stops[::9])
+    panels = plane_panel("Where each point goes", "z", 4.7, 3.2), curve
     return Figure("Many matrices whiten the same cloud", [turn], panels, draw)
 
 
 def your_whitener(whiten: Callable[[Array, Array], ArrayLike]) -> Figure:
     """The cloud of `three_steps`, beside what `whiten(X_train, X_new)` makes of it."""
-    green = look.tint(look.GREEN, 0.4)
 
     def draw(before: Axes, after: Axes, correlation: float) -> str:
-        X, star = _part_way(_tilted(correlation), np.array(_STAR), 0)
-        _draw_cloud(before, X, star)
-        after.plot(*_CIRCLE.T, color=green, lw=8)
-        Z, z = np.split(call(whiten, X, np.vstack([X, star]), shape=(len(X) + 1, 2)), [-1])
+        rows, _ = _part_way(X := _tilted(correlation), np.array(_STAR))
+        _draw_cloud(before, X, rows[-1])
+        after.plot(*_CIRCLE.T, color=look.tint(look.GREEN, 0.4), lw=8)
+        look.label(after, [0, -2.9], "the ellipse belongs on this ring", color=look.GREEN)
+        Z, z = np.split(call(whiten, X, rows, shape=rows.shape), [-1])
         _draw_cloud(after, Z, z)
         lost = np.any(np.abs(Z) > [6, 4], axis=1).sum()
         warning = f" Points outside the picture: {lost}." if lost else ""
         return f"After your function {_describe(Z, Z.mean(axis=0))}.{warning}"
 
-    raw = plane_panel("Raw inputs", "x", legend=_KEYS)
-    ring = look.area_key("where the ellipse should go", green)
-    panels = raw, plane_panel("Your result", "z", legend=[ring])
+    panels = plane_panel("Raw inputs", "x"), plane_panel("Your result", "z")
     return Figure("Your whitener", [_CORRELATION], panels, draw)
 
 
 def _tilted(correlation: float, sigma_2: float = 1.5, N: int = 120) -> Array:
-    """Return N rows with exactly this correlation, spreads of 0.5 and σ₂, and mean (4, 0.5)."""
+    """Return N rows with exactly this correlation, spreads of 0.5 and σ₂, and mean (4, 0.4)."""
     draws = np.random.default_rng(0).normal(size=(3 * N, 2))
-    white = Whiten().fit_transform(draws[np.linalg.norm(draws, axis=1) < 2.2][:N])  # no far tail
+    draws = draws[np.linalg.norm(draws, axis=1) < 2.1][:N]  # no far tail
+    draws[:: N // 3] = [1.6, 0.2], [0.1, -1.5], [-1.6, -0.3]  # far apart, for the eye to follow
     mixing = np.array([[1, correlation], [0, np.sqrt(1 - correlation**2)]]) * [0.5, sigma_2]
-    return white @ mixing + [4, 0.5]
+    return Whiten().fit_transform(draws) @ mixing + [4, 0.4]
 
 
-def _part_way(X: Array, offset: Array, stage: float, size: float = 1) -> tuple[Array, Array]:
-    """Return the rows, and a point `offset` σ from their mean, at a stage from 0 to 3."""
-    whiten, step, sigma = Whiten().fit(X), min(int(stage), 2), X.std(axis=0)
-    ends = [np.eye(2) / size, np.eye(2) / size, np.diag(1 / sigma), whiten.inverse_root_]
-    to_center, to_normalize = np.clip([1 - stage, 2 - stage], 0, 1)
-    # Data of a `size` far from 1 shrinks by equal factors, or it would all change at the last stop.
-    W = (ends[step] + (stage - step) * (ends[step + 1] - ends[step])) * size**to_normalize
-    Z = np.vstack([X - whiten.mean_, offset * sigma]) @ W + whiten.mean_ * to_center
-    return Z[:-1], Z[-1]
+def _part_way(X: Array, offset: Array) -> tuple[Array, Callable[[Array, Any], Array]]:
+    """Return X with a last row `offset` σ from its mean, and Φ(rows, stop) as fitted on X alone."""
+    whiten, sigma = Whiten().fit(X), X.std(axis=0)
+    centered, normalized, whitened = (np.clip(_STOPS - n, 0, 1)[:, None, None] for n in range(3))
+    W = (1 - whitened) * np.eye(2) / sigma**normalized + whitened * whiten.inverse_root_
+    with_star = np.vstack([X, whiten.mean_ + offset * sigma])
+    return with_star, lambda rows, stop: (rows - centered[stop] * whiten.mean_) @ W[stop]
 
 
 def _covariance(Z: Array) -> Array:
@@ -180,39 +185,59 @@ def _covariance(Z: Array) -> Array:
     return np.vectorize(lambda entry: float(f"{entry:.9g}"))(Sigma)
 
 
-def _reach(Z: Array, star: Array) -> float:
-    """Return a limit for both axes that holds the rows, their 2σ ellipse and the new point."""
-    return 1.1 * np.abs([*Z, np.abs(Z.mean(axis=0)) + 2 * Z.std(axis=0), star]).max()
-
-
-def _draw_cloud(ax: Axes, Z: Array, star: Array, size: float = 4.5, entries: bool = False) -> None:
+def _ellipse(Z: Array) -> Array:
     lam, V = np.linalg.eigh(np.cov(Z.T, bias=True))
-    outline = _CIRCLE * np.sqrt(np.abs(lam)) @ V.T + Z.mean(axis=0)
-    look.points(ax, Z, ms=size, mew=0)
-    look.segments(ax, outline[:-1], outline[1:], color=look.INK, lw=1.5, zorder=4)
-    look.points(ax, star, look.ORANGE, "*", ms=16, mec=look.INK, mew=0.6, zorder=6)
-    if entries:
-        first, across, _, second = map(signed, _covariance(Z).flat)
-        look.readout(ax, f"Σ₁₁ = {first}     Σ₂₂ = {second}     Σ₁₂ = {across}")
+    return _CIRCLE * np.sqrt(np.abs(lam)) @ V.T + Z.mean(axis=0)
 
 
-def plane_panel(title: str, letter: str, x: float = 6, y: float = 4, **options: Any) -> Panel:
-    """Return a panel of one scale that reaches ±x and ±y, with faint lines through the origin."""
-    ends, axes = np.diag([x, y]), (f"{letter}₁", f"{letter}₂", (-x, x), (-y, y))
-    cross = partial(look.segments, starts=-ends, ends=ends, color=look.FAINT, zorder=0)
-    return Panel(title, *axes, equal=True, backdrop=cross, **options)
+def _draw_cloud(ax: Axes, Z: Array, star: Array, size: float = 5) -> None:
+    look.points(ax, Z, ms=size)
+    look.polygon(ax, _ellipse(Z), (*look.tint(look.SKY, 1), 0.2), ec=look.INK, lw=1.5, zorder=2)
+    look.points(ax, star, look.ORANGE, "*", ms=19, mec=look.INK, mew=0.8, zorder=6)
+    look.tags(ax, star, ["new"])
+
+
+def _draw_formulas(ax: Axes) -> None:
+    for n, name in enumerate(_STAGES):
+        for x, text in (0.15, name), (3.1, f"$z={_FORMULAS[n]}$"), (8.3, _GOALS[n]):
+            look.label(ax, [x, n], text, ha="left", parse_math=True)
+    look.label(ax, [6.2, 4.3], "the covariance matrix of z", color=look.GREY)
+    look.label(ax, [1.9, 7], r"$\tilde{\Sigma}=$", fontsize=22, parse_math=True)
+
+
+def draw_grid(ax: Axes, unit: float = 1, origin: ArrayLike = (0, 0)) -> None:
+    """Rule a plane in round numbers, when a length of 1 in the panel stands for `unit`."""
+    side = 10 ** np.ceil(np.log10(0.45 * unit))
+    faint = np.mod(origin, side) + side * np.arange(-16, 16)[:, None]
+    for at, color in (faint / unit, "#00000018"), (np.atleast_2d(origin) / unit, look.GREY):
+        on_axes, reach = at[:, None] * np.eye(2), [[0, 7], [7, 0]]
+        look.segments(ax, on_axes - reach, on_axes + reach, color=color, lw=0.8, zorder=0)
+    ax.text(0.02, 0.93, f"grid: {tick_text(side)}", color=look.GREY, transform=ax.transAxes)
+
+
+def plane_panel(
+    title: str, names: Sequence[str], x: float = 6, y: float = 4, grid: bool = True, **options: Any
+) -> Panel:
+    """Return a panel of one scale that reaches ±x and ±y. Give its axes a letter, or two names."""
+    across, up = (f"{names}₁", f"{names}₂") if isinstance(names, str) else names
+    height = 0 if isinstance(names, str) else 0.6 - y  # a long name would run into the data
+
+    def backdrop(ax: Axes) -> None:
+        if grid:
+            draw_grid(ax)
+        look.polygon(ax, SQUARE * [x, y], "none", ec=look.FAINT, lw=1, clip_on=False)
+        look.label(ax, [x, height], across, -3, -3, ha="right", va="top")
+        look.label(ax, [0, y], up, 4, -2, ha="left", va="top")
+
+    limits = (-x, x), (-y, y)
+    return Panel(title, across, up, *limits, equal=True, bare=True, backdrop=backdrop, **options)
 
 
 def _describe(Z: Array, mean: Array, show: Callable[[float], str] = signed) -> str:
     x, y, first, across, _, second = map(show, [*mean, *_covariance(Z).flat])
-    spread = f"the variances are {first} and {second}, and the covariance is {across}"
-    return f"the mean is ({x}, {y}), {spread}"
-
-
-def _significant(number: float) -> str:
-    return tick_text(float(f"{number:.4g}"))
+    return f"the mean is ({x}, {y}), the variances {first} and {second}, the covariance {across}"
 
 
 def _stage(stage: float) -> str:
-    done, tenths = divmod(round(10 * stage), 10)
-    return f"{10 * tenths}% {_STAGES[done + 1]}" if tenths else _STAGES[done]
+    done, percent = divmod(round(100 * stage), 100)
+    return f"{percent}% {_STAGES[done + 1]}" if percent else _STAGES[done]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.random import Generator, default_rng
 from lfd_aides._text import plain, some
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
-from lfd_aides.explore.whitening.clouds import SQUARE, plane_panel
+from lfd_aides.explore.whitening.clouds import SQUARE, draw_grid, plane_panel
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.neighbors import NearestNeighbor
 from lfd_aides.preprocessing import Center, Normalize, Whiten
@@ -23,10 +22,10 @@ _WRITTEN = {"shift": "x₂ + {0:g}", "rescale": "{1:g}·x₂", "shear": "x₂ + 
 
 def distortions(experiment: Callable[..., Any]) -> Figure:
     """The decisions of `experiment(Phi, X, y, X_new)` that change when x₂ is distorted."""
-    amounts = Slider("amount", "Amount of distortion", Slider.linear_stops(0, 1, 0.05), 1, "{:.0%}")
+    amounts = Slider("amount", "Amount", Slider.linear_stops(0, 1, 0.05), 1, "{:.0%}")
     kinds = Choice("distortion", "Distortion", _WRITTEN, "shear")
     steps = Choice("step", "Preprocessing", _STEPS, "normalize")
-    rng, pale = default_rng(0), look.tint(look.GREY, 0.2)
+    rng = default_rng(0)
     examples = look.grid((-0.75, 0.75), (-0.75, 0.75), 4) + rng.uniform(-0.2, 0.2, (16, 2))
     y = rng.permutation(np.resize([1, -1], 16))
     x_1, x_2 = 1.3 * np.vstack([examples, rng.uniform(-1, 1, (400, 2)), SQUARE]).T
@@ -38,69 +37,68 @@ def distortions(experiment: Callable[..., Any]) -> Figure:
         Phi = kind().fit(X).transform if (kind := _STEPS[step]) else np.array
         return Phi(X), Phi(X_new), Phi(frame), call(experiment, Phi, X, y, X_new, shape=(400,))
 
-    def draw(left: Axes, right: Axes, amount: float, distortion: str, step: str) -> str:
-        for ax, done in (left, "nothing"), (right, step):
-            Z, Z_new, frame, decisions = received(distortion, amount, done)
-            _, before, plain_frame, plain_decisions = received("shift", 0, done)
-            look.polygon(ax, plain_frame, pale)
-            look.segments(ax, frame[:-1], frame[1:], color=look.INK, lw=1.5)
-            look.classes(ax, Z, y, [1, -1], ms=6.5)
-        changed = decisions != plain_decisions
-        look.points(right, Z_new[changed], look.INK, ms=3, mew=0, zorder=2)
+    def draw(*axes: Axes, amount: float, distortion: str, step: str) -> str:
+        _, Z_new, _, decisions = distorted = received(distortion, amount, step)
+        written = *received(distortion, amount, "nothing")[:3], decisions
+        plainly = received("shift", 0, step)
+        unit, changed = 0.68 if step in ("normalize", "whiten") else 1, decisions != plainly[3]
+        for ax, (Z, new, frame, said) in zip(axes, (written, plainly, distorted), strict=True):
+            draw_grid(ax, zoom := 1 if ax is axes[0] else unit)
+            look.polygon(ax, frame / zoom, "white", ec=look.INK, lw=2)
+            for label, color in (1, look.BLUE), (-1, look.RED):
+                look.points(ax, new[said == label] / zoom, look.tint(color, 0.35), ms=6, mew=0)
+            look.classes(ax, Z / zoom, y, [1, -1], ms=8, zorder=5)
+        look.points(axes[2], Z_new[changed] / unit, look.INK, ms=3.5, mew=0)
+        look.label(axes[2], [4.4, -3.6], f"• {changed.sum()} changed", ha="right", weight="bold")
         return (
             f"The clerk writes {_WRITTEN[distortion].format(2 * amount, 1 + 2 * amount)} for x₂, "
             f"and we {step.replace('nothing', 'do nothing')}. The learner's inputs are "
-            f"{_relation(Z_new, before)}, and {changed.sum()} of 400 new decisions change."
+            f"{_relation(Z_new, plainly[1])}, and {changed.sum()} of 400 new decisions change."
         )
 
-    dot = look.key("a decision that changed", marker="o", ms=3)
-    keys = look.area_key("with no distortion", pale), dot
-    written = plane_panel("The clerk writes", "x", legend=look.class_keys(["approve", "deny"]))
-    panels = written, plane_panel("The learner receives", "z", legend=keys)
-    pairs = product(kinds.stops, steps.stops)
+    titles = "Φ, with no distortion", "Φ, of what the clerk writes"
+    panels = [plane_panel("The clerk writes", "x", 3.1, grid=False, width=0.68)]
+    panels += [plane_panel(title, "z", 4.6, grid=False) for title in titles]
+    pairs = [("shift", "nothing"), ("rescale", "center"), ("rescale", "normalize")]
+    pairs += [("shear", "normalize"), ("shear", "whiten")]
     presets = {f"{d.title()}, then {step}": {"distortion": d, "step": step} for d, step in pairs}
-    controls = amounts, kinds, steps
-    return Figure("Which step undoes which distortion", controls, panels, draw, presets)
+    return Figure("Which step undoes what", [amounts, kinds, steps], panels, draw, presets)
 
 
 def thermometers(experiment: Callable[..., Any]) -> Figure:
     """The errors and inputs that `experiment(rng, noise, d, question)` returns by name, with y."""
     controls = [
-        Slider("noise", "Noise of a thermometer", Slider.log_stops(0.01, 1, 5), 1, "{:g} °C"),
+        Slider("noise", "Noise", Slider.log_stops(0.01, 1, 5), 1, "{:g} °C"),
         Slider("d", "Thermometers d", [2, 4, 8]),
-        Choice("question", "The question", ["is it above 0 °C?", "is x₁ above x₂?"]),
+        Choice("question", "Question", ["is it above 0 °C?", "is x₁ above x₂?"]),
     ]
     errors_last = wraps(experiment)(lambda rng, **setting: experiment(rng, **setting)[::-1])
     runs = Trials(errors_last, *controls, trials=50)
     cost = look.Curves(controls[0], runs.results, by=controls[1:], traced=True)
+    baseline = look.Curves(controls[0], dict([*runs.results.items()][:1]), by=controls[1:])
 
     def draw(*axes: Axes, noise: float, d: int, question: str) -> str:
         y, inputs = runs.first(noise, d, question)
         for ax, Z in zip(axes[:-1], inputs.values(), strict=False):
             look.classes(ax, np.c_[Z, np.zeros(len(Z))][:, :2], y > 0, [True, False], ms=5)
+        baseline.draw(axes[-1], noise, d, question, mark=[])
         means = zip(runs.results, cost.draw(axes[-1], noise, d, question), strict=True)
         errors = some((f"{mean:.1%} {name}" for name, mean in means), 6)
-        return (
-            f"With {d} thermometers and noise of {noise:g} °C, E_out is {errors}. Each is a mean "
-            "over 50 data sets, and the clouds show two columns of one set."
-        )
+        return f"With {d} thermometers and noise of {noise:g} °C, the mean E_out is {errors}."
 
     names, keys = runs.first(*(c.default for c in controls))[1], look.class_keys(["yes", "no"])
     panels = [plane_panel(name.capitalize(), "z", 4.5, 4.5, legend=keys) for name in names][:2]
-    ticks = {p / 100: f"{p:g}%" for p in Slider.log_stops(0.01, 100, 3)}
-    curve = cost.panel("Errors", "E_out (log scale)", xlabel="noise (°C)", ylog=True, yticks=ticks)
-    presets: dict[str, Any] = {
-        "Eight nearly perfect": {"noise": 0.01, "d": 8},
-        "The other question": {"noise": 0.01, "question": "is x₁ above x₂?"},
-    }
-    return Figure("Whitening a nearly singular Σ", controls, [*panels, curve], draw, presets)
+    curve = cost.panel("Errors", "E_out", [-0.05], xlabel="noise (°C)", yformat="{x:.0%}")
+    presets: dict[str, Any] = {"Eight nearly perfect": {"noise": 0.01, "d": 8}}
+    presets["The other question"] = {"noise": 0.01, "question": "is x₁ above x₂?"}
+    return Figure("Thermometers side by side", controls, [*panels, curve], draw, presets)
 
 
 def new_batch(X: Array, species: Array, experiment: Callable[..., Any]) -> Figure:
     """New penguins, as `experiment(X, y, X_new, refit)` places and names them: Z, Z_new, names."""
     counts = Slider("count", "Gentoo in the batch", range(0, 41, 2), 14, "{} of 40")
     fits = {"the training birds": "training Φ", "the new batch": "refitted Φ"}
-    sources = Choice("source", "The batch's Φ is fitted on", fits, "the new batch")
+    sources = Choice("source", "Fit its Φ on", fits, "the new batch")
     names, kinds = np.unique(species), (species == "Gentoo", species != "Gentoo")
 
     def trial(rng: Generator, count: int, source: str) -> Any:
@@ -117,17 +115,19 @@ def new_batch(X: Array, species: Array, experiment: Callable[..., Any]) -> Figur
     def draw(plane: Axes, curve: Axes, count: int, source: str) -> str:
         Z, Z_new, y, y_new, wrong = runs.first(count, source)
         for name, color in zip(names, look.COLORS, strict=False):
-            look.points(plane, Z[y == name], look.tint(color, 0.3), ms=8, mew=0, zorder=1)
-        look.classes(plane, Z_new, y_new, list(names), ms=6.5)
-        look.rings(plane, Z_new[wrong])
+            look.points(plane, Z[y == name], look.tint(color, 0.3), ms=8, mew=0, zorder=0.5)
+            look.tags(plane, 2.7 * Z[y == name].mean(axis=0), [name], [color])
+        look.segments(plane, runs.first(count, "the training birds")[1], Z_new, lw=0.6, zorder=1)
+        look.classes(plane, Z_new, y_new, list(names), ms=7)
+        look.rings(plane, Z_new[wrong], mew=0.8)
+        curve.plot(counts.stops, errors["training Φ"].mean(axis=0), color=look.INK)
         error = cost.draw(curve, count, mark=[fits[source]])[sources.index(source)]
         return (
-            f"With {count} Gentoo among 40 new rows, and Φ fitted on {source}, {error:.1%} are "
-            "misnamed, as a mean over 20 splits. The left panel shows one, its training rows pale."
+            f"With {count} Gentoo among 40 new birds, and Φ fitted on {source}, {error:.1%} are "
+            "misnamed, as a mean over 20 splits. In the split shown, those have a ring."
         )
 
-    keys = [*look.class_keys(list(names)), look.ring_key("misnamed")]
-    plane = Panel("Where the new batch lands", "z₁", "z₂", equal=True, legend=keys)
+    plane = Panel("", "z₁", "z₂", equal=True)
     curve = cost.panel("The error on the batch", "share misnamed", ylim=(0, 1), yformat="{x:.0%}")
     presets = {"All Gentoo, training Φ": {"count": 40, "source": "the training birds"}}
     title = "A new batch, and two ways to transform it"
@@ -142,22 +142,22 @@ def soft_whitening(X: Array, y: Array, experiment: Callable[..., Any]) -> Figure
     originals, truth = X[new[:6]], y[new]
     wrong = np.transpose([guesses != truth for _, guesses in results.values()])
     raw = np.mean(NearestNeighbor().fit(X[past], y[past]).predict(X[new]) != truth)
-    cost = look.Curves(epsilons, {"after Φ": wrong, "1-NN on raw pixels": raw}, traced=True)
+    cost = look.Curves(epsilons, {"after Φ": wrong, "raw pixels": raw}, traced=True)
 
     def draw(images: Axes, curve: Axes, epsilon: float) -> str:
         Z, guesses = (part[:6] for part in results[epsilon])
         look.picture(images, look.digit_sheet([originals, 0.4 * Z / Z.std()], 6), (0, 106, 0, 34))
         for n, guess in enumerate(guesses):
             mark, color = ("✓", look.INK) if guess == truth[n] else ("✗", look.RED)
-            look.label(images, [8 + 18 * n, -7], f"{guess}\n{mark}", color=color)
+            look.label(images, [8 + 18 * n, -5], f"{guess} {mark}", color=color, fontsize=18)
+        look.label(images, [53, 38], "six new digits, and under each its z")
+        look.label(images, [53, -13], "what 1-NN calls them")
         return (
             f"With ε = {plain(epsilon)}, {cost.draw(curve, epsilon)[0]:.1%} of {len(truth):,} new "
             f"digits are misnamed. On raw pixels, 1-NN misnames {raw:.1%}."
         )
 
-    rows = {26.0: "new digit", 8.0: "after Φ", -7.0: "named"}
-    axes = "six of the new digits", "", (-2, 108), (-16, 36)
-    sheet = Panel("What the learner sees", *axes, xticks=[], yticks=rows, equal=True)
+    sheet = Panel("", "", "", (-1, 107), (-19, 46), equal=True, bare=True, width=1.4)
     curve = cost.panel("The error on new digits", "E_out", ylim=(0, 1), yformat="{x:.0%}")
     return Figure("Whitening digits, gently", [epsilons], [sheet, curve], draw)
 
