@@ -4,7 +4,9 @@ import re
 
 import numpy as np
 import pytest
+from matplotlib.lines import Line2D
 from scipy.spatial import KDTree
+from scipy.spatial.distance import pdist
 from sklearn import decomposition
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -87,14 +89,47 @@ def test_the_rotation_takes_one_cloud_to_its_components_and_then_to_the_first(le
     X, figure = lesson.namespace["X"], lesson.figures["rotation"]
     best = figure.values(figure.settled_state)
     assert best["angle"] == pytest.approx(top_angle(X))
-    inputs, rotated, reduced = (markers[0] for _, markers in drawn(figure, **best))
+    (_, (inputs, _)), (_, (rotated, _)), (_, (_, reduced, _)) = drawn(figure, **best)
     Z = decomposition.PCA(2).fit_transform(X)
     assert np.allclose(inputs, X) and np.allclose(np.abs(rotated), np.abs(Z))
     assert np.allclose(reduced, rotated * [1, 0])
     first, second = Z.var(axis=0)
     assert f"{first:.2f} and z₂ has {second:.2f}. Their correlation is 0.00" in says(figure, **best)
-    assert f"correlation is {np.corrcoef(X.T)[0, 1]:.2f}" in says(figure)
-    quotes(lesson, f"= {first:.2f}$", f"= {second:.2f}$", f"{second / (first + second):.0%} of the")
+    assert f"correlation is {np.corrcoef(X.T)[0, 1]:.2f}" in says(figure, angle=0)
+    quotes(lesson, f"of {np.corrcoef(X.T)[0, 1]:.2f}.", f"are {first:.0f} and {second:.0f}")
+    quotes(lesson, f"= {second:.2f}$", f"{second / (first + second):.0%} of the")
+
+
+def test_the_whole_curve_shows_only_once_its_peak_is_reached(lesson):
+    figure = lesson.figures["turn_direction"]
+    for angle, reaches in (55, 55), (60, 180):
+        with notebooks.canvas(figure).drawn(figure.state({"angle": angle})):
+            assert notebooks.canvas(figure).axes[1].lines[0].get_xdata().max() == reaches
+        assert figure.settles(figure.state({"angle": angle})) == (reaches == 180)
+
+
+@pytest.mark.parametrize("angle", [0, 39, 90])
+def test_the_area_of_the_mixtures_bars_is_the_variance_along_v(lesson, angle):
+    X, figure = lesson.namespace["X"], lesson.figures["mixture"]
+    turn = np.radians(top_angle(X) + angle)
+    variance = np.var(X @ [np.cos(turn), np.sin(turn)])
+    with notebooks.canvas(figure).drawn(figure.state({"angle": angle})) as (sentence, _):
+        bars = [bar.get_path().get_extents() for bar in notebooks.canvas(figure).axes[1].patches]
+    assert [bars[0].x0, bars[0].x1, bars[1].x1] == pytest.approx([0, bars[1].x0, 1])
+    assert sum(bar.width * bar.height for bar in bars) == pytest.approx(variance)
+    assert sentence.endswith(f"≈ {variance:.0f}.")
+
+
+def test_the_best_view_of_the_penguins_is_the_plane_of_the_top_two_components(lesson):
+    birds, figure = lesson.namespace["birds"], lesson.figures["turn_cloud"]
+    best, pca = figure.presets["PCA's view"], decomposition.PCA(2).fit(birds)
+    on_screen = np.vstack(drawn(figure, **best)[0][1][:-1])  # the last marker is the knob
+    assert np.allclose(np.sort(pdist(on_screen)), np.sort(pdist(pca.transform(birds))))
+    share = pca.explained_variance_ratio_.sum()
+    assert percents(figure, **best) == [round(100 * share, 1)]
+    assert percents(figure, turn=0, tilt=0) == percents(figure, turn=90, tilt=0) == [66.7]
+    assert figure.settles(figure.state(best)) and not figure.settles(figure.state({"turn": 0}))
+    quotes(lesson, f"or {share:.0%} of the variance", "keep 67%", f"{len(birds)} penguins")
 
 
 def test_the_error_curve_is_the_error_of_really_rebuilding(lesson, digits, oracle):
@@ -107,11 +142,11 @@ def test_the_error_curve_is_the_error_of_really_rebuilding(lesson, digits, oracl
     variances = np.sort(X.var(axis=0))
     assert pixels == pytest.approx(100 * variances[:-50].sum() / variances.sum(), abs=0.051)
     assert random == pytest.approx(100 * (1 - 50 / 256), abs=2.5)
-    blocks = X.reshape(-1, 8, 2, 8, 2)
+    blocks = digits[0].reshape(-1, 8, 2, 8, 2)
     shrunk = np.sum((blocks - blocks.mean(axis=(2, 4), keepdims=True)) ** 2) / np.sum(X**2)
-    enough = np.argmax(oracle.explained_variance_ratio_.cumsum() > 0.9) + 1
-    quotes(lesson, f"about {pca:.0f}%", f"lose {pixels:.0f}%", f"still loses {shrunk:.0%}")
-    quotes(lesson, f"under 10% at $k = {enough}$")
+    enough = np.argmax(oracle.explained_variance_ratio_.cumsum() > 0.7) + 1
+    quotes(lesson, f"About {pca:.0f}%", f"lose {pixels:.0f}%", f"numbers and loses {shrunk:.0%}")
+    quotes(lesson, f"there by k = {enough}", f"loses {lesson.percents('rebuild_digits')[0]:.0f}%")
 
 
 def test_components_fitted_on_a_hundred_digits_overfit(lesson, digits, oracle):
@@ -242,7 +277,8 @@ def test_the_three_traps(lesson):
     assert f"λ₁/λ₂ = {large / small:.2f}" in lesson.says("three_traps_again_again")
     assert "λ₁/λ₂ = 1.00" in lesson.says("three_traps_again_again", whitening=1)
     assert top_angle(X / X.std(axis=0)) == pytest.approx(45)
-    quotes(lesson, "now at 1°", "It lies at 6°", "stays at 61°")
+    quotes(lesson, "now at 1°", "Near 6°", "was at 61°")
+    assert top_angle(X + [15, 0]) < 30
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -272,7 +308,7 @@ def test_a_right_function_rides_on_the_curve_which_is_lowest_after_a_few_dozen(l
     curves, ks = {}, figure.controls[0].stops
     for k, noise in (1, 1), (30, 0.75), (256, 0.75), (256, 0):
         with notebooks.canvas(figure).drawn(figure.state({"k": k, "noise": noise})) as (_, artists):
-            curve, _, dot = (artist.get_ydata() for artist in artists[-3:])
+            curve, *_, dot = (a.get_ydata() for a in artists if isinstance(a, Line2D))
         assert dot[0] == pytest.approx(curve[-1]) and len(curve) == ks.index(k) + 1
         curves[noise] = curve
     assert 30 <= ks[curves[0.75].argmin()] <= 40
@@ -299,7 +335,7 @@ def test_an_edited_experiment_changes_its_figure(lesson, digits):
     edited = {
         "error is 7.00": explore.turn_direction(lesson.namespace["X"], lambda X, v: (X, 1, 7)),
         "random 7.0%": explore.rebuild_digits(X, y, rivals, lambda Sigma, W: 0.07),
-        "wrong 7.0%": explore.digit_features(X, y, lambda *_: 0.07),
+        "PCA 7.0%": explore.digit_features(X, y, lambda *_: 0.07),
         "mine, 7.0%": explore.misses_the_target(data, lambda *_: {"mine": 0.07}),
     }
     for words, figure in edited.items():

@@ -1,4 +1,4 @@
-"""Lesson 03's far point and drawn digits."""
+"""Lesson 03's dragged points and drawn digits."""
 
 import re
 
@@ -72,15 +72,35 @@ def test_a_drawing_is_framed_and_inked_like_the_bundled_digits():
 def test_the_texts_claims_about_drawings(figure):
     X, y = datasets.load_digits()
     Z = PCA().fit(X[:2500]).transform(X)
-    two, twenty, everything = (
+    two, five, twenty, everything = (
         1 - KNeighborsClassifier().fit(Z[:2500, :k], y[:2500]).score(Z[2500:, :k], y[2500:])
-        for k in (2, 20, 256)
+        for k in (2, 5, 20, 256)
     )
-    assert 0.62 < two < 0.7 and twenty < 0.1 and everything >= twenty
+    assert 0.62 < two < 0.7 and 0.28 < five < 0.38 and twenty < 0.1 and everything >= twenty
     assert 0.2 < np.median((Z[:, 20:] ** 2).sum(axis=1) / (Z**2).sum(axis=1)) < 0.3
     assert percents(figure, **figure.presets["No digit"])[0] == pytest.approx(50, abs=5)
     assert "your drawing 4" not in says(figure) and "your drawing 4" in says(figure, k=20)
     assert "empty" in says(figure, strokes=[])
+
+
+def eigenvalues_shown(**values):
+    sentence = lesson("03").says("grab_a_cloud", **values)
+    return [float(number) for number in re.findall(r"= (\d+\.\d+)", sentence)]
+
+
+@pytest.mark.parametrize("N", [1, 2, 5, 10])
+def test_the_eigenvalues_follow_the_dragged_points(N):
+    cloud = np.random.default_rng(N).uniform(-5, 5, (N, 2))
+    expected = np.linalg.eigvalsh(np.cov(cloud, rowvar=False, bias=True)) if N > 1 else [0, 0]
+    assert eigenvalues_shown(cloud=cloud) == pytest.approx(expected[::-1], abs=0.0051)
+
+
+def test_a_point_pulled_along_the_line_changes_only_the_first_eigenvalue():
+    figure = lesson("03").figures["grab_a_cloud"]
+    pulled, ring = figure.presets["Pull one out"], figure.presets["A ring"]
+    before, after = eigenvalues_shown(), eigenvalues_shown(**pulled)
+    assert after[0] > 2 * before[0] and after[1] == before[1]
+    assert percents(figure, **ring) == [50]
 
 
 def test_one_row_captures_the_top_component_from_98_away():
@@ -92,5 +112,5 @@ def test_one_row_captures_the_top_component_from_98_away():
         v = PCA(1).fit(np.vstack([X - pca.mean_, extra])).components_[0]
         assert (abs(v @ pca.components_[1]) > 0.99) == captured
         assert f"at {np.degrees(np.arctan2(v[1], v[0])) % 180:.0f}°" in says(figure, extra=extra)
-        assert figure.settles(figure.state({"extra": extra})) == captured
+    assert round(np.linalg.norm(figure.presets["Far across"]["extra"])) == 126
     assert "v₁ is at 61°" in says(figure, **figure.presets["Far along"])

@@ -1,20 +1,23 @@
-"""Figures for lesson 03: principal components, in the plane and on digits."""
+"""Figures for lesson 03: principal components, of clouds and of digits."""
 
 from pathlib import Path
 
+from lfd_aides.explore.pca.clouds import (
+    far_point,
+    grab_a_cloud,
+    misses_the_target,
+    mixture,
+    rotation,
+    three_traps,
+    turn_cloud,
+    turn_direction,
+)
 from lfd_aides.explore.pca.digits import (
     digit_components,
     digit_features,
     draw_a_digit,
     rebuild_digits,
     your_denoiser,
-)
-from lfd_aides.explore.pca.plane import (
-    far_point,
-    misses_the_target,
-    rotation,
-    three_traps,
-    turn_direction,
 )
 from lfd_aides.figures import Question
 
@@ -26,10 +29,13 @@ __all__ = [
     "digit_features",
     "draw_a_digit",
     "far_point",
+    "grab_a_cloud",
     "misses_the_target",
+    "mixture",
     "rebuild_digits",
     "rotation",
     "three_traps",
+    "turn_cloud",
     "turn_direction",
     "your_denoiser",
 ]

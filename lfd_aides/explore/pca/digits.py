@@ -1,8 +1,8 @@
 """The figures of lesson 03 on digits: rows of 256 pixels, from −1 for paper to +1 for ink."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from matplotlib.textpath import TextPath
 from PIL import Image, ImageDraw
 
 import lfd_aides  # its learners load on first use, so that homework 3 needs no scikit-learn
-from lfd_aides._text import some
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call
 from lfd_aides.checks.pca import rebuild as check_rebuild
@@ -20,11 +19,7 @@ from lfd_aides.figures import Choice, Figure, Panel, Sketch, Slider, look
 
 _KS = np.r_[:10, 10:20:2, 20:60:5, 60:100:10, 100:240:20, 256].tolist()
 _PEN = 0.13  # a stroke's width, as a share of the digit's longer side: about that of MNIST
-_DRAWINGS: dict[str, Any] = {
-    "A 4": [[(4.2, 8.6), (2.4, 4.4), (7.6, 4.6)], [(6.8, 8.6), (6.0, 1.4)]],
-    "A 2": [[(3, 7.2), (4.2, 8.5), (6.2, 8.4), (6.9, 6.6), (5.5, 4), (2.6, 1.8), (7.8, 1.9)]],
-    "No digit": [[(2, 2), (8, 8)], [(2, 8), (8, 2)]],
-}
+_FOUR = [[(4.2, 8.6), (2.4, 4.4), (7.6, 4.6)], [(6.8, 8.6), (6.0, 1.4)]]
 
 
 def rebuild_digits(X: Array, y: Array, rivals: Callable, experiment: Callable) -> Figure:
@@ -33,21 +28,26 @@ def rebuild_digits(X: Array, y: Array, rivals: Callable, experiment: Callable) -
     originals, bases = X[np.unique(y, return_index=True)[1]], rivals(Sigma)
     kept = Slider("k", "Numbers kept, k", _KS, 1)
     lost = {name: [experiment(Sigma, V[:, :k]) for k in _KS] for name, V in bases.items()}
-    losses = look.Curves(kept, lost, log=False, traced=True)
 
     def draw(sheet: Axes, curve: Axes, k: int, directions: str) -> str:
-        W = bases[directions][:, :k]
+        W, n = bases[directions][:, :k], kept.index(k)
         _tiles(sheet, originals, top=0)
         _tiles(sheet, mean + (originals - mean) @ W @ W.T, top=42)
-        shares = zip(bases, losses.draw(curve, k, mark=[directions]), strict=True)
-        listed = "; ".join(f"{name} {share:z.1%}" for name, share in shares)
+        for i, (name, shares) in enumerate(lost.items()):
+            hidden = i == 0 and k < 50  # the question is about the first method, at k = 50
+            end, at = (n + 1, n) if hidden else (None, kept.index([50, 120, 120, 160][i % 4]))
+            curve.plot(_KS[:end], shares[:end], color=look.COLORS[i], lw=3 if i == 0 else 1.5)
+            dx, dy, ha = (-9, -8, "right") if i == 1 else (9, -18 if hidden else 8, "left")
+            look.label(curve, (_KS[at], shares[at]), name, dx, dy, ha=ha, color=look.COLORS[i])
+        look.here(curve, (k, lost[directions][n]))
+        listed = "; ".join(f"{name} {shares[n]:z.1%}" for name, shares in lost.items())
         return f"Keeping {k} of 256 numbers, the share lost over {len(y):,} digits is: {listed}."
 
-    sheet = _sheet("Some digits", (-22, 90), 77, {"original": (-12, 17), "rebuilt": (-12, 59)})
-    panels = [sheet, losses.panel("Reconstruction error", "share lost", yformat="{x:.0%}")]
+    sheet = _sheet("", (-22, 90), 77, {"original": (-12, 17), "rebuilt": (-12, 59)})
+    curve = Panel("", kept.label, "share lost", (-8, 264), (-0.04, 1.04), yformat="{x:.0%}")
     controls = [kept, Choice("directions", "Rebuild from", bases)]
     presets = {"k = 20": {"k": 20}} | {f"{n}, k = 50": {"k": 50, "directions": n} for n in bases}
-    return Figure("Digits rebuilt from k numbers", controls, panels, draw, presets)
+    return Figure("Digits rebuilt from k numbers", controls, [sheet, curve], draw, presets)
 
 
 def digit_features(X: Array, y: Array, experiment: Callable) -> Figure:
@@ -59,53 +59,41 @@ def digit_features(X: Array, y: Array, experiment: Callable) -> Figure:
 
     def draw(*axes: Axes, digit: int) -> str:
         for ax, Z, error in zip(axes, features, errors[digit], strict=True):
-            look.points(ax, Z[shown][targets[digit][shown]], ms=7)  # these cover their crosses
+            _numerals(ax, Z[shown][targets[digit][shown]], digit, look.BLUE)
             look.readout(ax, f"{digit} against the rest: test error {error:.1%}")
-        return (
-            f"Asked whether a digit is {digit}, the learner is wrong {errors[digit][0]:.1%} of the "
-            f"time on the top two components, and {errors[digit][1]:.1%} on intensity and "
-            f"symmetry. Always answering no is wrong {targets[digit][test].mean():.1%} of the time."
-        )
+        said = "Test error: PCA {:.1%}; handmade features {:.1%}; always answering no {:.1%}."
+        return said.format(*errors[digit], targets[digit][test].mean())
 
-    rest = look.tint(look.RED, 0.6)
-    keys = [look.key("the chosen digit", look.BLUE, "o"), look.key("the rest", rest, "X")]
-    crosses = [partial(look.points, X=Z[shown], color=rest, marker="X", mew=0) for Z in features]
-    panel = partial(Panel, readout=True, legend=keys)
-    learned = panel("Found by PCA", "z₁", "z₂", backdrop=crosses[0])
-    by_hand = panel("Made by hand", "intensity", "symmetry (0 is perfect)", backdrop=crosses[1])
+    rest = [partial(look.points, X=Z[shown], color=look.FAINT, ms=5) for Z in features]
+    learned = Panel("Found by PCA", "z₁", "z₂", readout=True, backdrop=rest[0])
+    by_hand = Panel("Made by hand", "intensity", "symmetry", readout=True, backdrop=rest[1])
     digit = Slider("digit", "Digit to pick out", range(10), 1)
-    presets = {"Digit 0": {"digit": 0}, "Digit 8": {"digit": 8}}
-    return Figure("Two features for each digit", [digit], [learned, by_hand], draw, presets)
+    return Figure("Two features", [digit], [learned, by_hand], draw, {"Digit 0": {"digit": 0}})
 
 
 def digit_components(X: Array) -> Figure:
     """Each vᵢ as an image, what it adds to the mean digit, and the digits at either end of it."""
-    which = Slider("i", "Component", [*range(1, 19), 30, 50, 75, 100, 150, 200])
+    which = Slider("i", "Component", [*range(1, 13), 15, 20, 30, 50, 75, 100])
     pca = lfd_aides.PCA(256).fit(X)
     V = pca.components_[np.subtract(which.stops, 1)]
     extremes = X[np.argsort(X @ V.T, axis=0, kind="stable").T[:, np.r_[:5, -5:0]]]
 
-    def draw(gallery: Axes, effect: Axes, i: int) -> str:
+    def draw(gallery: Axes, large: Axes, effect: Axes, i: int) -> str:
         n, variance = which.index(i), pca.eigenvalues_[i - 1]
-        for line, row in enumerate(np.split(V[: n + 1], range(6, n + 1, 6))):
-            _tiles(gallery, [v / np.abs(v).max() for v in row], 25 * line, "RdBu", columns=6)
+        _tiles(gallery, 5 * V[:12], 0, "RdBu", columns=3)  # one scale of color for them all
+        look.picture(large, 5 * V[n].reshape(16, 16), (0, 70, 70, 0), "RdBu")
         steps = pca.mean_ + np.outer(np.linspace(-3, 3, 5) * np.sqrt(variance), V[n])
         for top, row in (7, steps), (33, extremes[n, :5]), (59, extremes[n, 5:]):
             _tiles(effect, row, top)
-        share = variance / pca.eigenvalues_.sum()
-        return f"Component {i} has variance λ = {variance:.3f}, or {share:.2%} of the total."
+        return f"Component {i} has λ = {variance:.3f}, of {pca.eigenvalues_.sum():.0f} in all."
 
-    numbers = {str(i): (8 + 18 * (n % 6), 21 + 25 * (n // 6)) for n, i in enumerate(which.stops)}
-    keys = [look.area_key("adds ink", look.BLUE), look.area_key("takes ink away", "firebrick")]
-    captions = {
-        "x̄ + z v, as z goes from −3√λ to +3√λ": (44, 3.5),
-        "the real digits with the lowest z": (44, 29.5),
-        "the real digits with the highest z": (44, 55.5),
-    }
-    gallery = _sheet("The components so far", (-2, 108), 100, numbers, legend=keys)
-    panels = [gallery, _sheet("What the latest one does", (-2, 90), 77, captions)]
-    presets = {"Component 2": {"i": 2}, "Component 100": {"i": 100}}
-    return Figure("The principal components of digits", [which], panels, draw, presets)
+    rows = "x̄ + z v, from z = −3√λ to +3√λ", "real digits, lowest z", "real digits, highest z"
+    panels = [
+        _sheet("The first twelve", (-2, 54), 72, {}, width=0.7),
+        _sheet("This one", (-4, 74), 80, {"blue adds ink, red takes it away": (35, 75)}, width=0.9),
+        _sheet("What it does", (-2, 90), 77, {t: (44, 3.5 + 26 * n) for n, t in enumerate(rows)}),
+    ]
+    return Figure("The principal components of digits", [which], panels, draw)
 
 
 def your_denoiser(rebuild: Callable, X: Array) -> Figure:
@@ -118,7 +106,8 @@ def your_denoiser(rebuild: Callable, X: Array) -> Figure:
     # Along each component we either keep the noise or lose the digit.
     let_in, lost = (np.mean((A @ V) ** 2, axis=0) / 256 for A in (static, clean - train.mean(0)))
     errors = [[s**2 * let_in[:k].sum() + lost[k:].sum() for k in _KS[1:]] for s in noises.stops]
-    by_pca = look.Curves(kept, {"PCA": errors}, by=[noises], log=False, traced=True)
+    curves = {"PCA": errors, "noisy": np.square(noises.stops)[:, None] * let_in.sum()}
+    by_pca = look.Curves(kept, curves, by=[noises], log=False, traced=True)
 
     def draw(sheet: Axes, curve: Axes, k: int, noise: float) -> str:
         noisy = clean + noise * static
@@ -130,16 +119,12 @@ def your_denoiser(rebuild: Callable, X: Array) -> Figure:
         _tiles(sheet, rebuilt[:5], top=36)
         before, after = np.mean((noisy - clean) ** 2), np.mean((rebuilt - clean) ** 2)
         look.here(curve, [k, min(after, curve.get_ylim()[1])])
-        return (
-            f"With noise of σ = {noise:g}, the noisy digits are off by {before:.3f} per pixel, "
-            f"in mean square. After your function with k = {k}, they are off by {after:.3f}."
-        )
+        return f"The noisy digits are off by {before:.3f} per pixel, and yours by {after:.3f}."
 
-    keys = [look.key("PCA", line="-"), look.key("your function", look.ORANGE, "o", mec=look.INK)]
     rows = {"clean": (-8, 8), "noisy": (-8, 26), "yours": (-8, 44)}
     sheet = _sheet("Digits that it has not seen", (-16, 90), 55, rows)
-    curve = by_pca.panel("Distance from the clean digits", "squared error per pixel", legend=keys)
-    presets = {"k = 30": {"k": 30}, "No noise": {"k": 256, "noise": 0}}
+    curve = by_pca.panel("Distance from the clean digits", "squared error per pixel")
+    presets = {"No noise": {"k": 256, "noise": 0}}
     return Figure("Your function on noisy digits", [kept, noises], [sheet, curve], draw, presets)
 
 
@@ -150,7 +135,7 @@ def draw_a_digit(X: Array, y: Array) -> Figure:
 
     def draw(pad: Axes, sheet: Axes, chart: Axes, k: int, strokes: list[Array]) -> str:
         if not strokes:
-            return "The pad is empty. Draw one digit from 0 to 9 in it, of any size."
+            return "The pad is empty. In the notebook, draw one digit from 0 to 9 in it."
         for stroke in strokes:
             pad.plot(*stroke.T, color=look.INK, lw=7, solid_capstyle="round", marker="o", ms=6)
         x = as_pixels(strokes)
@@ -160,31 +145,26 @@ def draw_a_digit(X: Array, y: Array) -> Figure:
         _tiles(sheet, mean + Z[nearest] @ V, top=66)
         look.rings(chart, Z[nearest, :2], ms=8)
         look.points(chart, z[:2], look.ORANGE, "*", ms=17, mec=look.INK, mew=0.8, zorder=7)
-        ((name, votes),) = Counter(y[nearest]).most_common(1)
-        return (
-            f"On {k} of 256 components, the five nearest digits are labelled {some(y[nearest])}. "
-            f"They name your drawing {name}, with {votes} of 5 votes. Rebuilding loses "
-            f"{np.sum(z[k:] ** 2) / np.sum(z**2):.0%} of its squared distance from the mean digit."
-        )
+        look.tags(chart, z[:2], ["yours"])
+        name, lost = mode(y[nearest]), np.sum(z[k:] ** 2) / np.sum(z**2)
+        return f"With k = {k}, the vote names your drawing {name}. Rebuilding it loses {lost:.0%}."
 
     def some_digits(ax: Axes) -> None:
         for digit, color in enumerate(look.COLORS):
-            glyph: Any = TextPath((-0.3, -0.35), str(digit), size=1)
-            look.points(ax, Z[:200, :2][y[:200] == digit], color, glyph, ms=8, mec=color, mew=0.3)
+            _numerals(ax, Z[:200, :2][y[:200] == digit], digit, color)
 
     grey = partial(look.polygon, corners=[(0, 0), (10, 0), (10, 10), (0, 10)], color="0.94")
     captions = {"16 × 16": (21, 4), "rebuilt": (67, 4), "the five nearest": (44, 60)}
-    limits = look.around(Z[:, 0]), look.around(Z[:, 1])
-    keys = [look.key("yours", look.ORANGE, "*", ms=13, mec=look.INK), look.ring_key("nearest")]
+    limits = look.around(Z[:, 0], margin=0), look.around(Z[:, 1], margin=0)
     panels = [
         Panel("Draw here", "", "", (0, 10), (0, 10), equal=True, bare=True, backdrop=grey),
         _sheet("What the learner gets", (-2, 90), 86, captions),
-        Panel("The map of digits", "z₁", "z₂", *limits, backdrop=some_digits, legend=keys),
+        Panel("The map of (z₁, z₂)", "", "", *limits, bare=True, backdrop=some_digits),
     ]
-    kept = Slider("k", "Components kept, k", [2, 3, 5, 10, 15, 20, 30, 50, 100, 256])
-    pad = Sketch("strokes", "The drawing pad", _DRAWINGS["A 4"])
-    drawings = {name: {"strokes": strokes, "k": 20} for name, strokes in _DRAWINGS.items()}
-    return Figure("Draw a digit", [kept, pad], panels, draw, {"k = 20": {"k": 20}} | drawings)
+    kept = Slider("k", "Components kept, k", [2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 256])
+    presets = {"No digit": {"strokes": [[(2, 2), (8, 8)], [(2, 8), (8, 2)]], "k": 20}}
+    pad = Sketch("strokes", "The drawing pad", _FOUR)
+    return Figure("Draw a digit", [kept, pad], panels, draw, presets)
 
 
 def as_pixels(strokes: list[Array]) -> Array:
@@ -200,6 +180,11 @@ def as_pixels(strokes: list[Array]) -> Array:
         for corner in path:
             pen.ellipse([*(corner - radius), *(corner + radius)], fill=255)
     return np.asarray(image.resize((16, 16), Image.Resampling.BILINEAR)).ravel() / 127.5 - 1
+
+
+def _numerals(ax: Axes, places: Array, digit: int, color: str) -> None:
+    glyph: Any = TextPath((-0.3, -0.35), str(digit), size=1)
+    look.points(ax, places, color, glyph, ms=9, mec=color, mew=0.5)
 
 
 def _sheet(title: str, xlim: Any, height: int, captions: dict[str, Any], **more: Any) -> Panel:
