@@ -297,13 +297,13 @@ def _plane(title: str, axes: Any, reach: float, wide: float, key: Any = (), **mo
     """Return a bare panel. Its corners name its `axes`, and each color in `key`."""
 
     def backdrop(ax: Axes) -> None:
-        (left, right), words = ax.get_xlim(), dict(key)
+        left, right = ax.get_xlim()
         if axes:
             look.segments(ax, [(left, 0), (0, -reach)], [(right, 0), (0, reach)], color=FAINT)
             look.label(ax, (left, reach), f"↑ {axes[1]}", ha="left", va="top")
-            words[f"{axes[0]} →"] = INK
-        for n, (text, color) in enumerate(reversed(words.items())):
-            look.label(ax, (right, -reach), text, -4, 8 + 15 * n, ha="right", color=color)
+            look.label(ax, (right, -reach), f"{axes[0]} →", -4, ha="right", va="bottom")
+        for n, (text, color) in enumerate(dict(key).items()):
+            look.label(ax, (right, reach), text, -4, -8 - 15 * n, ha="right", color=color)
 
     limits: Any = {"xlim": (-wide * reach, wide * reach), "ylim": (-reach, reach)}
     return Panel(title, equal=True, bare=True, backdrop=backdrop, **limits | more)
