@@ -4,13 +4,15 @@
     python run.py refresh 01 hw1     those whose names start so
     python run.py refresh --pull 01  carry edits made in Jupyter back to the source
 
-A lesson is run, and keeps each figure's default picture. A master keeps no outputs.
+A lesson is run, and keeps each figure's default picture. A master keeps no outputs, and gets its
+hand-in cell. A source in TOML is a title and a list of questions from the other masters.
 """
 
 import argparse
 import hashlib
 import json
 import re
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,8 @@ import jupytext
 import nbformat
 
 from lfd_teach.execute import KERNEL, execute, figures_shown_by
+from lfd_teach.homework.bank import compose
+from lfd_teach.homework.masters import add_hand_in, is_hand_in, questions_of
 
 ROOT = Path(__file__).parents[1]
 STILL = f"""
@@ -35,12 +39,18 @@ def pairs() -> dict[Path, Path]:
     }
     masters = {
         source: ROOT / "assignments" / source.stem / f"{source.stem}.ipynb"
-        for source in sorted(ROOT.glob("assignments/src/*.md"))
+        for source in sorted(ROOT.glob("assignments/src/*"))
+        if source.suffix in (".md", ".toml")
     }
     return lessons | masters
 
 
 def read_source(source: Path) -> nbformat.NotebookNode:
+    if source.suffix == ".toml":
+        paper = tomllib.loads(source.read_text(encoding="utf-8"))
+        names = {question.split(":")[0] for question in paper["questions"]}
+        masters = {name: read_source(source.with_name(f"{name}.md")) for name in names}
+        return compose(paper["title"], masters, paper["questions"])
     cells = jupytext.read(source, fmt="md:myst").cells
     is_lesson = source.parent.parent.name == "notebooks"
     for number, cell in enumerate(cells):
@@ -53,7 +63,10 @@ def read_source(source: Path) -> nbformat.NotebookNode:
             cell.metadata.nbgrader = {"locked": not grading["solution"]} | grading
             cell.id = grading["grade_id"]
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+    if questions_of(notebook):
+        add_hand_in(notebook)
+    return notebook
 
 
 def slide_type(cells: list[nbformat.NotebookNode], number: int) -> str:
@@ -115,9 +128,13 @@ def pull(source: Path, target: Path) -> None:
     built_from = notebook.metadata.get("built_from")
     if fingerprint(notebook) == built_from:
         return
+    if source.suffix == ".toml":
+        raise SystemExit(f"{target.name} is made of other masters' questions. Edit those instead.")
     if fingerprint(read_source(source)) not in (built_from, fingerprint(notebook)):
         raise SystemExit(f"Both {source.name} and {target.name} were edited. Merge them by hand.")
-    notebook.cells = [cell for cell in notebook.cells if cell.source.strip()]
+    notebook.cells = [
+        cell for cell in notebook.cells if cell.source.strip() and not is_hand_in(cell)
+    ]
     for number, cell in enumerate(notebook.cells):
         if cell.metadata.get("slideshow") == {"slide_type": slide_type(notebook.cells, number)}:
             del cell.metadata["slideshow"]

@@ -24,6 +24,11 @@ from lfd_aides.checks import seeding
 
 Shape = tuple[int, ...]
 _NEARLY = "Look for a small constant that you add, or for rounding."
+_OF_FORM = {"not_attempted", "not_a_function", "error", "no_return", "shape", "library"}
+_BUG_IS_LEFT = (
+    "It runs, but a bug is left. Try it on a few rows whose answer you can work out by hand. "
+    "After grading, your feedback names the bug."
+)
 
 
 class CheckFailed(AssertionError):
@@ -80,7 +85,14 @@ def form_check(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
     return _checking(examine, verified=False)
 
 
-def _checking(examine: Callable[..., str | None], verified: bool) -> Callable[..., Feedback]:
+def bug_hunt(examine: Callable[..., str | None]) -> Callable[..., Feedback]:
+    """As `check`, where finding the bugs is the question: it names one only at grading."""
+    return _checking(examine, verified=True, hints=False)
+
+
+def _checking(
+    examine: Callable[..., str | None], verified: bool, hints: bool = True
+) -> Callable[..., Feedback]:
     signature = inspect.signature(examine)
 
     @wraps(examine)
@@ -91,7 +103,8 @@ def _checking(examine: Callable[..., str | None], verified: bool) -> Callable[..
             with np.errstate(all="ignore"):
                 praise = examine(np.random.default_rng(seeding.seed), *arguments, **keywords)
         except Mistake as mistake:
-            return Feedback(mistake.kind, str(mistake))
+            may_say = hints or seeding.seed is not None or mistake.kind in _OF_FORM
+            return Feedback(mistake.kind, str(mistake) if may_say else _BUG_IS_LEFT)
         if verified:
             return Feedback("passed", praise or "Your answer has every property that we tried.")
         form = praise or "It has the right form."

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call
+from lfd_aides.checks import Mistake, _clouds, _scalers, call
 from lfd_aides.checks._core import alike, refuse_near_miss
 
 UPWARD = (
@@ -38,23 +38,17 @@ def plant(rng: Generator, N: int, d: int, top: tuple[int, float] | None = None) 
         k, share = top
         eigenvalues[k:] *= eigenvalues[:k].sum() * (1 / share - 1) / eigenvalues[k:].sum()
     mean = rng.uniform(20, 60, d)
-    # Orthonormal columns that are orthogonal to a column of ones: uncorrelated, with mean 0.
-    Z = np.linalg.qr(np.column_stack([np.ones(N), rng.normal(size=(N, d))]))[0][:, 1:]
-    return Planted(mean + Z * np.sqrt(N * eigenvalues) @ directions, mean, directions, eigenvalues)
+    X = mean + _clouds.white_rows(rng, N, d) * np.sqrt(eigenvalues) @ directions
+    return Planted(X, mean, directions, eigenvalues)
 
 
 def require_fitted_on_training(function: Any, X: Array, X_new: Array, *k: int, width: int) -> None:
     """For `function(X_train, X_new)`, which may also take k, and whose result has that width."""
-    together, fewer, moved = (
+    _scalers.require_fitted_on_training(function, X, X_new, *k, row=(width,))
+    together, moved = (
         call(function, X, rows, *k, shape=(len(rows), width))
-        for rows in (X_new, X_new[:-3], X_new + X_new[::-1] ** 2)
+        for rows in (X_new, X_new + X_new[::-1] ** 2)
     )
-    if not alike(together[:-3], fewer):
-        raise Mistake(
-            "fitted_on_test",
-            "A new row's result changes when other new rows come with it. Learn the mean and the "
-            "directions from `X_train` alone, and only apply them to the new rows.",
-        )
     if alike(together, moved):
         raise Mistake("constant", "The result stays the same when the new rows change.")
 

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import Shape, alike
 
 
 def uneven_data(rng: Generator, N: int, d: int) -> Array:
@@ -14,15 +14,22 @@ def uneven_data(rng: Generator, N: int, d: int) -> Array:
     return (rng.exponential(size=(N, d)) + rng.uniform(5, 9, d)) * 3.0 ** (1 + rng.permutation(d))
 
 
-def require_fitted_on_training(function: Any, X: Array, X_new: Array) -> None:
-    """A new row must come out the same, whichever other new rows come with it."""
-    together = call(function, X, X_new, shape=X_new.shape)
-    fewer = call(function, X, X_new[:-3], shape=X_new[:-3].shape)
+def require_fitted_on_training(
+    function: Any, X: Array, X_new: Array, *k: int, row: Shape | None = None
+) -> None:
+    """A new row must come out the same, whichever other new rows come with it.
+
+    `row` is the shape of its result, if that is not its own.
+    """
+    row = X_new.shape[1:] if row is None else row
+    together, fewer = (
+        call(function, X, rows, *k, shape=(len(rows), *row)) for rows in (X_new, X_new[:-3])
+    )
     if not alike(together[:-3], fewer):
         raise Mistake(
             "fitted_on_test",
-            "A new row's result changes when other new rows come with it. Learn every number "
-            "in Φ from `X_train` alone, and only apply them to `X_new`.",
+            "A new row's result changes when other new rows come with it. Learn every mean, "
+            "spread and direction from the training rows alone, and only apply them to new ones.",
         )
 
 

@@ -1,10 +1,13 @@
-"""What the assignments share: a student's own sample, lettered options, and NumPy alone."""
+"""What the assignments share: a student's own sample, lettered options, NumPy alone, handing in."""
 
+import json
+import os
 import sys
 from collections.abc import Sequence
 from functools import wraps
+from pathlib import Path
 from string import ascii_uppercase
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -12,7 +15,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, close, form_check, variant
+from lfd_aides.checks import Mistake, close, form_check, seeding, variant
 from lfd_aides.checks._core import Shape, numbers, require_attempt
 
 __all__ = [
@@ -23,9 +26,11 @@ __all__ = [
     "my_options",
     "my_rows",
     "numpy_only",
+    "ready_to_hand_in",
 ]
 
 _LIBRARIES = {"sklearn", "scipy", "pandas", "statsmodels", "torch", "lfd_aides"}
+_STUB = "NotImplementedError"
 
 
 def my_rows(student_id: str, X: Array, y: Array) -> tuple[Array, Array]:
@@ -36,12 +41,14 @@ def my_rows(student_id: str, X: Array, y: Array) -> tuple[Array, Array]:
 
 def my_letters(student_id: str, count: int, places: Sequence[int]) -> set[str]:
     """The letters that `my_options` gives to these places in a list of that many."""
-    return set(_letters(student_id, count)[list(places)])
+    letters = variant(student_id, "options").permutation(list(ascii_uppercase[:count]))
+    return set(letters[list(places)])
 
 
 def my_options(student_id: str, options: Sequence[str]) -> None:
     """Print the options, under letters that differ from one student to the next."""
-    for letter, option in sorted(zip(_letters(student_id, len(options)), options, strict=True)):
+    letters = variant(student_id, "options").permutation(list(ascii_uppercase[: len(options)]))
+    for letter, option in sorted(zip(letters, options, strict=True)):
         print(f"{letter}. {option}")
 
 
@@ -104,5 +111,53 @@ def numpy_only(function: Any) -> Any:
     return watched
 
 
-def _letters(student_id: str, count: int) -> Array:
-    return variant(student_id, "options").permutation(list(ascii_uppercase[:count]))
+def ready_to_hand_in(names: dict[str, Any], *questions: str) -> None:
+    """Print, question by question, what is still blank. `names` is the notebook's `globals()`.
+
+    A question is its number and its answers: the name of a variable or a function, or else
+    `text:ID` or `code:ID` for a cell, which we can see only in the saved file.
+    """
+    if seeding.is_missing(names.get("STUDENT_ID", "not asked for")):
+        print("Your id is missing! Type it at the top, and redo the answers that use your data.")
+    path, saved = _saved_cells(names)
+    for number, *answers in map(str.split, questions):
+        found = [_state(answer, names, saved) for answer in answers]
+        parts = []
+        for state in "BLANK", "check yourself", "done":
+            if which := [label for label, its_state in found if its_state == state]:
+                parts.append(f"{state}: {', '.join(which)}")
+        print(f"Question {number}.", "; ".join(parts) or "check yourself")
+    print("\nA named answer counts as blank until its cell has been run, with no `raise` line.")
+    if saved:
+        print(f"Other answers are as you last saved them in {path}. Hand in that file.")
+    else:
+        print("Your saved file cannot be read from here, so look over the other answers yourself.")
+
+
+def _state(answer: str, names: dict[str, Any], saved: dict[str, str]) -> tuple[str, str]:
+    """What to call an answer, and whether it is done."""
+    kind, _, key = answer.rpartition(":")
+    if not kind:
+        value = names.get(key)
+        raises = isinstance(value, FunctionType) and _STUB in value.__code__.co_names
+        is_empty = value is None or value is ... or (isinstance(value, str) and not value.strip())
+        return key, "BLANK" if raises or is_empty else "done"
+    label = "the written answer" if kind == "text" else "the plot" if "plot" in key else "the code"
+    if key not in saved:
+        return label, "check yourself"
+    is_blank = _STUB in saved[key] or not saved[key].replace("YOUR ANSWER HERE", "").strip()
+    return label, "BLANK" if is_blank else "done"
+
+
+def _saved_cells(names: dict[str, Any]) -> tuple[str, dict[str, str]]:
+    """The file that VS Code or Jupyter says this notebook is, and its cells' text by grade id."""
+    try:
+        path = Path(names.get("__vsc_ipynb_file__") or os.environ["JPY_SESSION_NAME"])
+        # Older servers give it from their own root. A kernel starts in its notebook's folder.
+        cells = json.loads(Path(path if path.is_absolute() else path.name).read_bytes())["cells"]
+        marked = [cell for cell in cells if "grade_id" in cell["metadata"].get("nbgrader", {})]
+        return path.name, {
+            c["metadata"]["nbgrader"]["grade_id"]: "".join(c["source"]) for c in marked
+        }
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return "", {}

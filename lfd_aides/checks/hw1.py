@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 from lfd_aides.figures import Slider
 
 __all__ = [
@@ -32,10 +32,8 @@ def my_bank(student_id: str) -> tuple[Array, Array]:
 @form_check
 def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
     distance = number(answer)
-    customers, applicant = my_bank(student_id)
-    readings = np.array(
-        [_distances(customers, applicant, unit) for unit in Slider.log_stops(1, 100_000)]
-    )
+    ages, incomes = np.subtract(*my_bank(student_id)).T
+    readings = np.hypot(ages, incomes * 1000 / np.array(Slider.log_stops(1, 100_000))[:, None])
     if not np.any(np.abs(readings[:, 1] - distance) < 0.002):
         if distance in Slider.log_stops(1, 100_000):
             raise Mistake("gave_unit", "That looks like the unit. Report the distance there.")
@@ -113,7 +111,7 @@ def check_robust_scale(rng: Generator, function: Any, p: int) -> str:
     return "The training median goes to 0, the range goes to 1, and new rows change neither."
 
 
-@check
+@bug_hunt
 def check_leave_one_out(rng: Generator, function: Any) -> str:
     for _ in range(3):
         # Twins stand far from all others, so each is wrong just when its twin's label differs.
@@ -140,7 +138,3 @@ def check_leave_one_out(rng: Generator, function: Any) -> str:
     if alike(call(function, trio, np.array([1, 1, -1]), shape=()), 2 / 3):
         raise Mistake("manhattan", "You add up the gaps' sizes. Euclid adds up their squares.")
     return "It gives the known error on data made of close pairs."
-
-
-def _distances(customers: Array, applicant: Array, unit: float) -> Array:
-    return np.hypot(*((customers - applicant) * [1, 1000 / unit]).T)

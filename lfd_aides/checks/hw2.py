@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _clouds, call, check, form_check, number, variant
+from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, form_check, number, variant
 from lfd_aides.checks._clouds import proportional
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 from lfd_aides.figures import Slider
 
 __all__ = [
@@ -132,12 +132,7 @@ def check_strangeness(rng: Generator, function: Any, p: float) -> str:
         if getattr(call(function, X, X_new, shape=None), "shape", None) == (d,):
             raise Mistake("rows_for_columns", "You have one number per column. Check your `axis`.")
         scores = _clouds.call_with_root(function, X, X_new, shape=(10,))
-        if not alike(scores[:-3], call(function, X, X_new[:-3], shape=(7,))):
-            raise Mistake(
-                "fitted_on_test",
-                "A row's score changes when other new rows come with it. Learn the mean and Σ from "
-                "`X_train` alone.",
-            )
+        _scalers.require_fitted_on_training(function, X, X_new, row=())
         if alike(scores, expected):
             continue
         if not alike(scores, call(function, X + mean, X_new + mean, shape=(10,))):
@@ -169,7 +164,7 @@ def check_strangeness(rng: Generator, function: Any, p: float) -> str:
     return "It finds the known scores on data that we made from white rows."
 
 
-@check
+@bug_hunt
 def check_within_class(rng: Generator, function: Any) -> str:
     for sizes, d in ([7, 12, 20], 3), ([19, 8], 4):
         # Each class is planted with a known covariance, about a mean of its own.

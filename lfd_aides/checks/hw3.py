@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _planted, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 
 __all__ = [
     "check_complete",
@@ -15,6 +15,7 @@ __all__ = [
     "check_least_error",
     "check_unit_features",
     "my_marks",
+    "my_triangles",
     "my_variances",
 ]
 
@@ -27,9 +28,16 @@ def my_marks(student_id: str) -> Array:
 
 def my_variances(student_id: str) -> dict[int, float]:
     """The variance of another class's marks, along v at 0°, 45° and 90°."""
-    angles = [0, 45, 90]
-    variances = _variances(_unseen_class(student_id), angles)
-    return dict(zip(angles, variances.round(3).tolist(), strict=True))
+    rng, angles = variant(student_id, "hw3 variances"), [0, 45, 90]
+    # Well away from the three readings, so that none of them is close to the answer.
+    marks = _tilted_cloud(rng, rng.uniform(15, 30) + rng.choice([0, 45]))
+    return dict(zip(angles, _variances(marks, angles).round(3).tolist(), strict=True))
+
+
+def my_triangles(student_id: str) -> Array:
+    """The three angles of 30 triangles, each measured with an error of a few degrees."""
+    rng = variant(student_id, "hw3 triangles")
+    return (180 * rng.dirichlet([9, 9, 9], 30) + rng.normal(0, 3, (30, 3))).round(1)
 
 
 @form_check
@@ -52,7 +60,7 @@ def check_least_error(rng: Generator, answer: Any, student_id: str) -> str:
 
 
 @check
-def check_hidden_law(rng: Generator, function: Any, c: float) -> str:
+def check_hidden_law(rng: Generator, function: Any, c: float = 1) -> str:
     def law(X: Array) -> tuple[Array, Array]:
         """The function gets X with its first column c times as large. Its law, as one about X."""
         stretch = np.r_[c, np.ones(X.shape[1] - 1)]
@@ -80,11 +88,8 @@ def check_hidden_law(rng: Generator, function: Any, c: float) -> str:
                 raise _planted.rows_for_columns()
             if any(alike(miss, eigenvalue) for eigenvalue in data.eigenvalues):
                 raise Mistake("order", "Another eigenvector fits better. `eig` does not sort.")
-            raise Mistake(
-                "wrong",
-                f"Another w fits better. The least miss is wᵀΣw. Divide column 0 by {c:g}, and "
-                "turn w back into the old units.",
-            )
+            units = f" Divide column 0 by {c:g}, and turn w back into the old units." * (c != 1)
+            raise Mistake("wrong", f"Another w fits better. The least miss is wᵀΣw.{units}")
         if not alike(np.mean((data.X @ w - b) ** 2), miss):
             raise Mistake(
                 "offset", "Your w is right, but another b fits better. What do the misses average?"
@@ -136,7 +141,7 @@ def check_complete(rng: Generator, function: Any, p: float) -> str:
     return "It completes rows that lie on the top k components exactly."
 
 
-@check
+@bug_hunt
 def check_unit_features(rng: Generator, function: Any) -> str:
     for N, d, k in (20, 7, 3), (30, 12, 5):
         data, X_new = _planted.plant(rng, N, d), _planted.plant(rng, d + 6, d).X
@@ -168,12 +173,6 @@ def _tilted_cloud(rng: Generator, degrees: float) -> Array:
     Z = np.linalg.qr(np.column_stack([np.ones(60), rng.uniform(-1, 1, (60, 2))]))[0][:, 1:]
     spreads = np.sqrt(60 * rng.uniform([100, 10], [400, 45]))
     return Z * spreads @ _unit([degrees, degrees + 90])
-
-
-def _unseen_class(student_id: str) -> Array:
-    rng = variant(student_id, "hw3 variances")
-    # Well away from the three readings, so that none of them is close to the answer.
-    return _tilted_cloud(rng, rng.uniform(15, 30) + rng.choice([0, 45]))
 
 
 def _unit(degrees: Any) -> Array:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 
 __all__ = [
     "check_coins_needed",
@@ -124,7 +124,7 @@ def check_leaks(rng: Generator, function: Any) -> str:
     return "It catches six kinds of leak, and clears the honest functions."
 
 
-@check
+@bug_hunt
 def check_held_out_score(rng: Generator, function: Any) -> str:
     for n in rng.permutation(13)[:3]:
         # Among the other rows, column 0 is the label in disguise, and the rest are unrelated to it.

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, require_attempt
+from lfd_aides.checks._core import alike, bug_hunt, require_attempt
 from lfd_aides.checks._subsets import Landscape
 from lfd_aides.datasets import load_wine
 from lfd_aides.selection import greedy_search
@@ -32,11 +31,16 @@ def my_lab(student_id: str) -> tuple[Callable[[Sequence[int]], float], list[str]
     rng = variant(student_id, "hw5 lab")
     wines, cultivar = load_wine()
     d = len(_LETTERS)
+
+    def error(columns: Sequence[int]) -> float:
+        return float(np.mean(y[gaps[list(columns)].sum(axis=0).argmin(axis=1)] != y))
+
     while True:
         rows = rng.permutation(len(wines))[:70]
         X = wines[rows][:, rng.permutation(wines.shape[1])[:d]]
         # A little noise parts equal measurements, so that rounding never picks a neighbor.
-        error = _leave_one_out(X / X.std(axis=0) + rng.normal(0, 0.05, X.shape), cultivar[rows])
+        X, y = X / X.std(axis=0) + rng.normal(0, 0.05, X.shape), cultivar[rows]
+        gaps = (X.T[:, None] - X.T[..., None]) ** 2 + np.diag(np.full(len(X), np.inf))
         # If backward at once drops a column that forward wants, the two must end apart.
         first_drop = min(range(d), key=lambda i: error([j for j in range(d) if j != i]))
         if first_drop in _forward_four(error):
@@ -167,7 +171,7 @@ def check_swap_until_stuck(rng: Generator, function: Any) -> str:
     return "It ends where no swap helps, and stays put if it starts there."
 
 
-@check
+@bug_hunt
 def check_honest_estimate(rng: Generator, function: Any) -> str:
     for folds, sizes in (5, 8), (4, 7), (6, 9):
         # Each fold has one planted size that its inner error favors. The outer errors there are
@@ -195,11 +199,6 @@ def check_honest_estimate(rng: Generator, function: Any) -> str:
             )
         raise Mistake("wrong", "Take the folds one at a time. Which errors may choose its k?")
     return "No fold's held-out rows have a say in that fold's k."
-
-
-def _leave_one_out(X: Array, y: Array) -> Callable[[Sequence[int]], float]:
-    gaps = np.array([np.subtract.outer(x, x) ** 2 for x in X.T]) + np.diag(np.full(len(X), np.inf))
-    return lambda columns: float(np.mean(y[gaps[list(columns)].sum(axis=0).argmin(axis=1)] != y))
 
 
 def _forward_four(error: Callable[[Sequence[int]], float]) -> list[int]:

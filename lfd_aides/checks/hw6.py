@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike, bug_hunt
 from lfd_aides.nonlinear import Polar
 from lfd_aides.pca import PCA
 
@@ -149,7 +149,7 @@ def check_new_walks(rng: Generator, function: Any) -> str:
     return "Its walks follow a bent wire around the corner."
 
 
-@check
+@bug_hunt
 def check_novelty(rng: Generator, function: Any) -> str:
     for N, M in (14, 9), (8, 20):
         # Here we do know Φ. Its rows have length 1, as the Gaussian kernel's have.
@@ -161,12 +161,7 @@ def check_novelty(rng: Generator, function: Any) -> str:
                 "rows_for_columns", "You have one score per training point. Check `axis`."
             )
         scores = call(function, K, K_new, shape=(M,))
-        if not alike(scores[:-3], call(function, K, K_new[:-3], shape=(M - 3,))):
-            raise Mistake(
-                "fitted_on_test",
-                "A point's score still changes when other new points come with it. Which points "
-                "is the mean of Φ made of?",
-            )
+        _scalers.require_fitted_on_training(function, K, K_new, row=())
         true = ((new - old.mean(axis=0)) ** 2).sum(axis=1)
         if alike(scores, true):
             continue

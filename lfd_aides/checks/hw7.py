@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 from lfd_aides.figures import Slider
 from lfd_aides.hints import fit_invariant
 
@@ -135,7 +135,7 @@ def check_symmetrized(rng: Generator, function: Any) -> str:
     return "Your g ignores the move, and leaves alone an h that already did."
 
 
-@check
+@bug_hunt
 def check_split_with_copies(rng: Generator, function: Any) -> str:
     for N, count in (12, 4), (17, 5):
         # Each row has a label of its own, so every returned row can be traced.

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 from lfd_aides.cleaning import leverage
 from lfd_aides.figures import Slider
 
@@ -153,7 +153,7 @@ def check_drop_one_at_a_time(rng: Generator, function: Any) -> str:
     return "It finds the planted errors, largest first."
 
 
-@check
+@bug_hunt
 def check_validation_error(rng: Generator, function: Any) -> str:
     for _ in range(3):
         # Each held-out row has a twin among the training rows, and some have a nearer decoy, which

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike
+from lfd_aides.checks._core import alike, bug_hunt
 from lfd_aides.penalties import ridge_permutation_penalty
 
 __all__ = [
@@ -151,7 +151,7 @@ def check_threshold_penalty(rng: Generator, function: Any) -> str:
     return "It finds the best threshold in either direction, at the ends, and for x in any order."
 
 
-@check
+@bug_hunt
 def check_shuffle_penalty(rng: Generator, function: Any) -> str:
     for N in 9, 14:
         X, y = rng.normal(size=(N, 2)), rng.normal(10, 2, N)

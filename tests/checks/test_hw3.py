@@ -43,7 +43,7 @@ def quietest(X):
     return directions(X, X.shape[1])[-1]
 
 
-def crude(c=3, back=True, quietest=quietest):
+def crude(c=1, back=True, quietest=quietest):
     def hidden_law(X):
         units = np.where(np.arange(X.shape[1]), 1, c).astype(X.dtype)
         w = quietest(X / units) / units**back
@@ -125,6 +125,12 @@ def test_the_surveyor_finds_the_sum_of_the_angles():
     assert np.allclose(np.sign(b) * np.r_[w, b] * np.sqrt(3), [1, 1, 1, 180], rtol=0.01)
 
 
+def test_the_law_with_one_crude_column_is_judged_as_released_masters_ask():
+    assert hw3.check_hidden_law(crude(3), c=3)
+    for wrong in crude(1), crude(3, back=False):
+        assert "Divide column 0 by 3" in hw3.check_hidden_law(wrong, c=3).message
+
+
 class TestHomework3(CheckContract):
     module = hw3
     cases = {
@@ -149,8 +155,7 @@ class TestHomework3(CheckContract):
                 "offset": [lambda X: (crude()(X)[0], 0), lambda X: (crude()(X)[0], -crude()(X)[1])],
                 "wrong": by_least_squares,
             },
-            subtle=[crude(1), crude(back=False), crude(3.1)],
-            extra=(3,),
+            subtle=[crude(1.1)],
         ),
         hw3.check_complete: Cases(
             right=[

@@ -9,12 +9,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lfd_aides import datasets
+from lfd_aides.checks import homework
 from tests.support.notebooks import code_of, run, says
 
 GOLDEN = json.loads(Path(__file__).with_name("seeded.json").read_bytes())
 # Where the question about its figure puts the controls other than the main one.
 SETTINGS = {"hw2": {"stage": 3}, "hw5": {"search": "backward"}, "hw7": {"N": 20}}
 SETTINGS |= {"hw8": {"place": 2}, "hw9": {"draws": 5}}
+# Today's masters ask something else of these data. A course keeps the master that it was made with.
+NO_LONGER_ASKED = {"shares_lost", "winners_error"}
 
 
 @pytest.mark.slow
@@ -24,12 +28,21 @@ def test_each_student_keeps_their_data_their_answers_and_their_figures_readings(
         now = version(name, code_of(name), student)
         for part in "data", "answers":
             for key, numbers in then[part].items():
-                assert now[part][key] == list(map(nearly, numbers)), (student, key)
+                if key not in NO_LONGER_ASKED:
+                    assert now[part][key] == list(map(nearly, numbers)), (student, key)
         # A sentence may be reworded, but it must still give each number, at the same stops.
         assert list(now["readings"]) == list(then["readings"])
         for stop, numbers in then["readings"].items():
             lost = Counter(numbers.split()) - Counter(now["readings"][stop].split())
             assert not lost, (student, stop)
+
+
+def test_each_student_keeps_their_order_of_the_digits():
+    """The data of `shares_lost`, held to its answer: 100 digits, and the share that k = 2 loses."""
+    for student, then in GOLDEN["hw3"].items():
+        X, _ = homework.my_rows(student, *datasets.load_digits())
+        variances = np.linalg.eigvalsh(np.cov(X[:100].T))
+        assert variances[:-2].sum() / variances.sum() == nearly(then["answers"]["shares_lost"][2])
 
 
 def nearly(entry):
@@ -50,7 +63,7 @@ def version(name, code, student):
             for function in module.__all__
             if function.startswith("my_")
         },
-        "answers": {answer: plain(master.namespace[answer]) for answer in asked},
+        "answers": {re.sub(r"\w+_bugs", "bugs", a): plain(master.namespace[a]) for a in asked},
         "readings": {
             text: " ".join(numbers_in(says(figure, **setting, **{dragged.name: stop})))
             for stop, text in zip(dragged.stops, dragged.texts, strict=True)

@@ -38,8 +38,8 @@ class CheckContract:
         for check, cases in self.cases.items():
             assert named_mistakes(check.__wrapped__) <= cases.wrong.keys(), check.__name__
 
-    def test_verdicts_hold_for_any_seed(self, monkeypatch):
-        for seed in self.seeds:
+    def test_verdicts_hold_for_any_seed(self, monkeypatch, pytestconfig):
+        for seed in self.seeds if pytestconfig.option.all else self.seeds[:2]:
             monkeypatch.setattr(seeding, "seed", seed)
             for check, cases in self.every():
                 for kind, answers in ({"passed": cases.right} | cases.wrong).items():
