@@ -50,7 +50,8 @@ def plotted(figure, state):
 
 def test_every_stop_draws_and_every_control_changes_the_plotted_data(number):
     for name, figure in lesson(number).figures.items():
-        assert 1 <= len(figure.controls) <= 5, "more would not fit a small screen"
+        rows = [control for control in figure.controls if control not in figure.grabbed]
+        assert figure.controls and len(rows) <= 5, "more would not fit a small screen"
         for n, control in enumerate(figure.controls):
             named = (figure.state(values)[n] for values in figure.presets.values())
             entries = dict.fromkeys([*range(len(control.stops)), *named])

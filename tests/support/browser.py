@@ -218,11 +218,7 @@ def blank_frames(page, figure):
 
 def settle(page):
     """Wait until each figure has come to rest, and shows the picture that is wanted."""
-    states = "[...document.querySelectorAll('.lfd-figure')].map(node => node.lfd.state)"
-    before = None
-    while before != (before := page.evaluate(states)):
-        page.wait_for_timeout(250)
-    page.wait_for_selector(".lfd-loading", state="detached")
+    page.wait_for_function("!document.querySelector('.lfd-loading, .lfd-figure[aria-busy]')")
 
 
 def grab(page, handle, right, down, steps=8):

@@ -22,7 +22,7 @@ window.lfdKeys ??= !addEventListener("keydown", ({ target, key, shiftKey, ctrlKe
 }, true);
 
 function lfdFigure(root, spec, source, memory = {}) {
-  const GLIDE = 900; // milliseconds
+  const [GLIDE, FOR_A_STOP] = [900, 70]; // milliseconds
   let { state = spec.opening, guess = "", revealed = false } = memory;
   let [frame, mine, gliding] = [{ settles: !spec.size }, null, 0];
   const parts = [];
@@ -33,6 +33,7 @@ function lfdFigure(root, spec, source, memory = {}) {
     // A move by hand. `moved` lists the controls that must end as near as can be to where they were put.
     move(to, moved) {
       cancelAnimationFrame(gliding);
+      root.ariaBusy = null;
       want(to, moved);
     },
     go(to, glide = true) {
@@ -41,9 +42,12 @@ function lfdFigure(root, spec, source, memory = {}) {
       if (lost) mine = state;
       const [from, start] = [state, performance.now()];
       const moved = to.flatMap((entry, n) => (same(entry, from[n]) ? [] : [n]));
-      const canGlide = glide && moved.some((n) => spec.controls[n].kind !== "choice") && !matchMedia("(prefers-reduced-motion)").matches;
+      const takes = ({ kind, stops }, n) => (kind === "slider" ? FOR_A_STOP * Math.abs(stops.indexOf(to[n]) - stops.indexOf(from[n])) : GLIDE * (kind === "points"));
+      const canGlide = glide && !matchMedia("(prefers-reduced-motion)").matches;
+      const duration = canGlide ? Math.min(GLIDE, Math.max(0, ...moved.map((n) => takes(spec.controls[n], n)))) : 0;
       const step = (now) => {
-        const share = canGlide ? Math.max(0, (now - start) / GLIDE) : 1;
+        const share = duration ? Math.max(0, (now - start) / duration) : 1;
+        root.ariaBusy = share < 1 || null; // so that only the last sentence is announced
         want(share < 1 ? between(spec, from, to, share) : to, moved);
         if (share < 1) gliding = requestAnimationFrame(step);
         else figure.keep();
