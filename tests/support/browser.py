@@ -218,7 +218,7 @@ def blank_frames(page, figure):
 
 def settle(page):
     """Wait until each figure has come to rest, and shows the picture that is wanted."""
-    page.wait_for_function("!document.querySelector('.lfd-loading, .lfd-figure[aria-busy]')")
+    page.locator(".lfd-loading, .lfd-figure[aria-busy]").first.wait_for(state="detached")
 
 
 def grab(page, handle, right, down, steps=8):
