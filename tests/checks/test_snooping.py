@@ -6,7 +6,6 @@ from sklearn.pipeline import make_pipeline
 
 from lfd_aides import NearestNeighbor
 from lfd_aides.checks import snooping
-from lfd_aides.explore.snooping.experiments import best_columns, nearest_labels
 from tests.support.checking import Cases, CheckContract
 
 TYPED_LISTS = [
@@ -31,11 +30,6 @@ def with_pipeline(X, y, held, k):
     return make_pipeline(select, KNeighborsClassifier(1)).fit(X[~held], y[~held]).predict(X[held])
 
 
-def as_in_the_lesson(X, y, held, k):
-    best = best_columns(X[~held], y[~held], k)
-    return nearest_labels(X[~held][:, best], y[~held], X[held][:, best])
-
-
 def filling(value):
     return lambda X, new: np.where(np.isnan(new), value(X, new), new)
 
@@ -49,7 +43,7 @@ class TestSnooping(CheckContract):
     cases = {
         snooping.predict_held: Cases(
             right=[
-                as_in_the_lesson,
+                keeping(lambda X, y, held: -np.abs(y[~held] @ X[~held])),
                 keeping(lambda X, y, held: -((y[~held] @ X[~held]) ** 2)),
                 with_pipeline,
             ],

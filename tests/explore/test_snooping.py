@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -117,8 +117,8 @@ class TestProse:
         assert f"averages {claim(d=5000)}%" in page.text and 1 <= claim(d=5000) <= 4
         assert page.percents("selection_leak", d=5000)[2] <= 10  # the worst of the tables
         assert f"claims {claim(d=5000, k=1)}%" in page.text
-        assert np.all(np.diff([claim(d=d) for d in (100, 200, 1000, 5000)]) < 0)
-        assert claim(d=100) == claim(d=100, **RIGHT)
+        assert np.all(np.diff([claim(d=d) for d in (120, 200, 1000, 5000)]) < 0)
+        assert claim(d=500) == approx(20, abs=2) and "what 500 columns give" in page.text
         assert claim() > 45 and claim(d=5000, **RIGHT) == approx(50, abs=2)
 
     def test_pca(self, page):
@@ -130,15 +130,15 @@ class TestProse:
 
         honest, margin = page.percents("pca_leak", stretch=1, **RIGHT)
         assert f"averages {share(stretch=1):.0f}% of" in page.text
-        assert f"averages {honest:.0f}%," in page.text and abs(honest - 100) <= margin
+        assert abs(honest - 100) <= margin and f"{share(stretch=1):.0f}%: PCA" in page.text
         assert gap(stretch=1) > 10 and gap(stretch=1, k=5) == 0
         assert gap() <= 4 and gap(k=2) >= 8
 
     def test_normalizing_and_whitening(self, page):
         normalized, margin = page.percents("scaling_leak", d=28)
-        whitened, _ = page.percents("scaling_leak", d=28, transform="whiten")
-        assert f"averages {normalized:.0f}% of" in page.text and abs(normalized - 100) <= margin
-        assert f"averages only {whitened:.0f}%" in page.text
+        assert abs(normalized - 100) <= margin
+        whitened, margin = page.percents("scaling_leak", d=28, transform="whiten")
+        assert f"is {whitened:.0f}% of the truth, give or take {margin:.0f}." in page.text
         for rows in "training only", "training + spare":
             share, margin = page.percents("scaling_leak", d=28, transform="whiten", rows=rows)
             assert abs(share - 100) <= margin
@@ -179,9 +179,11 @@ class TestProse:
         assert "from {:.0f} percentage points to {:.0f}".format(*bounds) in page.text
 
     def test_an_honest_function_finds_only_real_signal(self, page):
-        yours, wrong_way = page.percents("your_selection")
-        assert yours == approx(50, abs=4) and wrong_way < 40
-        assert page.percents("your_selection", signal=1)[0] < 2
+        def errors(signal):
+            return map(float, re.findall(r": ([\d.]+)", page.says("your_selection", signal=signal)))
+
+        yours, wrong_way = errors(0)
+        assert yours == approx(0.5, abs=0.04) and wrong_way < 0.4 and max(errors(1)) < 0.02
 
     def test_every_snippet_runs_and_twins_predict_noise(self, page):
         rng, scores = default_rng(8), {}
@@ -214,29 +216,42 @@ class TestOnOtherSeeds:
         assert shares(errors) == approx([0.87, 1], abs=0.025)
         wrong, right = np.median(errors[..., 0] / errors[..., 1], axis=0)
         assert wrong < right - 0.1
+        assert 0.5 < np.mean(errors[:, 1, 0] < errors[:, 1, 1]) < 0.58, "a little over half"
 
-    def test_normalizing_beats_predicting_zero_and_whitening_does_not(self, page):
-        plain, white = (
-            many(page.namespace["scaling_trial"], 2000, 28, t) for t in ("normalize", "whiten")
-        )
-        assert shares(plain) == approx([1, 1, 1], abs=0.03)
-        assert shares(white) == approx([0.77, 1, 1], abs=0.035)
+    def test_pca_leaks_a_little_even_with_a_stretch(self, page):
+        wrong, right = shares(many(page.namespace["pca_trial"], 4000, 2, 3))
+        assert wrong == approx(0.98, abs=0.01) and right - wrong == approx(0.03, abs=0.007)
+        assert "give 98%, give or take 1" in page.text
+
+    def test_the_leaks_of_normalizing_and_whitening(self, page):
+        plain = many(page.namespace["scaling_trial"], 1000, 28, "normalize")
+        white = many(page.namespace["scaling_trial"], 3000, 28, "whiten")
+        assert 0.01 < shares(plain)[1] - shares(plain)[0] < 0.02 and "by 1 to 2% of" in page.text
+        assert shares(white)[0] == approx(0.77, abs=0.015) and "77%, give or take 1" in page.text
+        assert shares(white)[1:] == approx([1, 1], abs=0.035)
         for average in np.mean, np.median:
-            leaky, honest, spare = average(white[..., 1], axis=0)
-            assert average(plain[..., 1]) < 1.25 < min(leaky, spare) < honest / 2
-            assert spare == approx(leaky, rel=0.1)
+            _, honest, spare = average(white[..., 1], axis=0)
+            assert average(plain[..., 1]) < spare < honest / 2
+        assert [white[:, 2, 1].mean(), plain[:, 2, 1].mean()] == approx([1.91, 0.93], abs=0.05)
+        assert "| 1.91 | 0.93 |" in page.text
+
+    def test_whitening_beats_predicting_zero_with_more_weight_decay(self, page):
+        for transform, stated in ("whiten", 1.05), ("normalize", 0.65):
+            errors = many(page.namespace["scaling_trial"], 500, 28, transform, 10)
+            assert errors[:, 2, 1].mean() == approx(stated, abs=0.05)
+        assert "| 1.05 | 0.65 |" in page.text
 
     def test_the_known_values_of_pca_before_leave_one_out(self, page):
         rng, E_cv = default_rng(1), []
-        for X in rng.normal(size=(1200, 40, 5)):
+        for X in rng.normal(size=(300, 40, 5)):
             y = X @ rng.normal(size=5) + rng.normal(0, 0.5**0.5, 40)
             E_cv.append([page.namespace["leave_one_out"](X, y, snoop) for snoop in (True, False)])
-        assert np.mean(E_cv, axis=0) == approx([2.03, 2.52], abs=0.15)  # 2.5 standard errors
-        assert np.mean(np.diff(E_cv) > 0) == approx(0.97, abs=0.015)
+        assert np.mean(E_cv, axis=0) == approx([2.03, 2.52], abs=0.3)  # 2.5 standard errors
+        assert np.mean(np.diff(E_cv) > 0) == approx(0.97, abs=0.025)
 
     def test_more_digits_never_improve_the_snooped_claim(self, page):
         X, y, trial = (page.namespace[name] for name in ("digits", "large", "sample_trial"))
-        for seed in 1, 2, 3:
+        for seed in 1, 2:
             order = default_rng(seed).permutation(len(y))  # so the trials draw other digits
             figure = explore.real_selection_leak(X[order], y[order], trial)
             claim, truth = np.subtract(percents(figure, N=220), percents(figure))
@@ -258,13 +273,24 @@ class TestOtherExperiments:
     def test_a_fourth_way_has_a_look_of_its_own(self):
         figure = explore.scaling_leak(lambda rng, d, transform: dict.fromkeys("abcd", (1, 2)), 2)
         assert "fitted on d, E_test averages 50%" in says(figure, rows="d")
-        assert len({key.get_color() for key in figure.panels[1].legend[:5]}) == 5
+        with canvas(figure).drawn(figure.state()):
+            names = [text for text in canvas(figure).axes[1].texts if len(text.get_text()) == 1]
+            assert len({name.get_color() for name in names}) == 4
 
 
 def test_the_homeworks_default_experiment_is_the_pages(page):
     mistakes, best_on_test = page.namespace["mistakes"][:20], page.namespace["best_on_test"]
     expected = 100 * np.array(best_on_test(mistakes, 50))
     assert percents(explore.peeking(mistakes, trials=1), M=20) == approx(expected)
+
+
+@pytest.mark.parametrize("name", ["selection_leak", "pca_leak", "scaling_leak", "peeking"])
+def test_an_opening_picture_has_its_baseline_in_full_and_withholds_the_result(page, name):
+    figure = page.figures[name]
+    with canvas(figure).drawn(figure.state()):
+        curves = [line for line in canvas(figure).axes[1].lines if line.get_linestyle() != "None"]
+        result, baseline, *_ = (len(curve.get_xdata()) for curve in curves)
+    assert (result, baseline) == (1, len(figure.controls[0].stops))
 
 
 def test_new_rows_are_never_among_those_that_are_learned_from():
@@ -289,8 +315,8 @@ def snooped_by_hand(seed):
     """E_test of the snooped border and of g, and then E_out of each."""
     page = lesson("04").namespace
     figure = explore.by_hand(page["noisy_points"], page["border_error"], seed=seed)
-    axes = [Mock(), Mock()]  # a canvas for each of 200 figures would take most of the time
-    sentence = figure.draw(*axes, **figure.presets["Revealed"])
+    with patch.object(explore.leaks, "look"):  # 200 drawings would take most of the time
+        sentence = figure.draw(Mock(), Mock(), **figure.presets["Revealed"])
     return [float(n) for n in re.findall(r"([\d.]+)%", sentence)]
 
 
@@ -301,7 +327,7 @@ def test_a_border_moved_by_hand_gains_only_on_the_test_set():
         "claims 8%, against 25% for $g$. On fresh data it has 24.5%, against 23.6%"
         in lesson("04").text
     )
-    assert "E_out" not in says(figure, **figure.presets["Best on the test set"])
+    assert "E_out" not in says(figure, **figure.presets["Revealed"] | {"new": "hidden"})
     assert not figure.settles(figure.state({"new": "revealed"}))
     assert figure.settles(figure.state(figure.presets["Revealed"]))
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lfd_aides.explore.snooping.drawing import (
+from lfd_aides.explore.snooping.leaks import (
     by_hand,
     patient_scores,
     pca_leak,
