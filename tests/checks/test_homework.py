@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
@@ -66,3 +68,52 @@ def test_a_variant_changes_the_data_and_still_warns_of_a_missing_id(capsys):
     assert not capsys.readouterr().out
     variant(("your id here", "spring"), "q")
     assert "Set STUDENT_ID" in capsys.readouterr().out
+
+
+def blank(X):
+    raise NotImplementedError()
+
+
+def hand_in(capsys, **names):
+    questions = "1 unit", "2 scale guess text:working", "3 code:errors_plot"
+    homework.ready_to_hand_in({"STUDENT_ID": "ab1"} | names, *questions)
+    return capsys.readouterr().out
+
+
+def save(path, working, plot):
+    cells = [
+        {"metadata": {"nbgrader": {"grade_id": name}}, "source": source}
+        for name, source in [("working", working), ("errors_plot", plot)]
+    ]
+    path.write_text(json.dumps({"cells": [{"metadata": {}}, *cells]}), encoding="utf-8")
+
+
+def test_the_hand_in_cell_lists_what_is_blank_in_the_kernel_and_in_the_file(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setenv("JPY_SESSION_NAME", str(path := tmp_path / "hw.ipynb"))
+    save(path, "YOUR ANSWER HERE", ["fig = 1\n", "raise NotImplementedError()"])
+    assert hand_in(capsys, unit=np.zeros(2), scale=blank, guess=" ").splitlines()[:3] == [
+        "Question 1. done: unit",
+        "Question 2. BLANK: scale, guess, the written answer",
+        "Question 3. BLANK: the plot",
+    ]
+    save(path, ["YOUR ANSWER HERE\n", "Since s² = 45…"], "ax.plot(errors)")
+    said = hand_in(capsys, unit=0, scale=np.std, guess="It falls.")
+    assert "BLANK" not in said and "check yourself" not in said and "saved them in hw.ipynb" in said
+
+
+@pytest.mark.parametrize("content", [None, b"\xff", b"[]", b"{}", b'{"cells": [3]}'])
+def test_where_the_file_cannot_be_read_its_answers_are_things_to_check(
+    content, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.delenv("JPY_SESSION_NAME", raising=False)
+    if content:
+        (tmp_path / "hw.ipynb").write_bytes(content)
+    said = hand_in(capsys, __vsc_ipynb_file__=content and str(tmp_path / "hw.ipynb"))
+    assert "Question 2. BLANK: scale, guess; check yourself: the written answer" in said
+    assert "cannot be read" in said and "id is missing" not in said
+
+
+def test_the_hand_in_cell_warns_of_an_id_that_was_never_changed(capsys):
+    assert "Your id is missing" in hand_in(capsys, STUDENT_ID="your id here")

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.optimize import brentq
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
@@ -54,6 +55,7 @@ def quartile_gap(X):
     return np.subtract(*np.percentile(X, [75, 25], axis=0))
 
 
+@pytest.mark.slow
 def test_every_bank_flips_within_the_slider_and_few_flip_alike():
     units = np.sort([flip(f"s{n}") for n in range(300)])
     assert units[0] > 50 and units[-1] < 1000

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pytest
 from scipy.linalg import sqrtm
 from scipy.spatial.distance import cdist, pdist
 from sklearn.covariance import EmpiricalCovariance
@@ -72,6 +73,7 @@ def as_printed(X, y):
     return np.cov(X.T)
 
 
+@pytest.mark.slow
 def test_every_star_crosses_the_circle_once_and_few_cross_alike():
     for student in STUDENTS:
         distances = readings(student)
@@ -82,6 +84,7 @@ def test_every_star_crosses_the_circle_once_and_few_cross_alike():
     assert np.mean(pdist(answers[:, None]) < 0.0011) < 0.01
 
 
+@pytest.mark.slow
 def test_the_figure_shows_the_answer_whatever_the_spread():
     for student in STUDENTS[:3]:
         figure = three_steps(hw2.my_point(student))
@@ -92,6 +95,7 @@ def test_the_figure_shows_the_answer_whatever_the_spread():
                 assert re.search(r"is (\S+) from", sentence)[1] == f"{first_outside(student):.3f}"
 
 
+@pytest.mark.slow
 def test_every_covariance_amplifies_and_each_slip_is_told_apart():
     for student in STUDENTS:
         largest, smallest = gains(student)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn import decomposition
 from sklearn.linear_model import LinearRegression
 
@@ -95,6 +96,7 @@ def features(ddof=0, order=slice(None, None, -1), power=0.5, rows=False, center=
     return unit_features
 
 
+@pytest.mark.slow
 def test_every_class_has_a_clear_best_direction_and_few_share_a_reading():
     readings = np.array([errors(student) for student in STUDENTS])
     assert np.all(readings.max(axis=1) > 2 * readings.min(axis=1))
@@ -105,12 +107,14 @@ def test_every_class_has_a_clear_best_direction_and_few_share_a_reading():
     assert marks.min() >= 0 and marks.max() <= 100
 
 
+@pytest.mark.slow
 def test_the_figure_shows_the_reading_that_is_asked_for():
     figure = explore.turn_direction(hw3.my_marks("ab1"))
     state = figure.state({"angle": 5 * errors("ab1").argmin()})
     assert f"error is {errors('ab1').min():.2f}." in canvas(figure).render(state).sentence
 
 
+@pytest.mark.slow
 def test_no_shortcut_gives_any_students_top_eigenvalue():
     for student in STUDENTS:
         readings = hw3.my_variances(student)

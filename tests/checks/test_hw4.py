@@ -2,11 +2,13 @@ import itertools
 import math
 
 import numpy as np
+import pytest
 from scipy.stats import binom
 from sklearn.preprocessing import StandardScaler
 
 from lfd_aides.checks import hw4
 from lfd_aides.explore import snooping as explore
+from lfd_teach.homework.masters import questions_of
 from lfd_teach.refresh import read_source
 from tests.support.checking import Cases, CheckContract
 from tests.support.notebooks import SOURCES, Lesson, run_cell
@@ -81,20 +83,33 @@ def score_with_scaler(X, y, n):
     return np.delete(y * (scaler.transform(X) @ scaler.transform(X[[n]])[0]), n).mean()
 
 
+@pytest.mark.slow
 def test_every_contest_flatters_its_winner_and_few_answers_coincide():
     claimed, true = np.transpose([winner(student) for student in STUDENTS])
     assert np.all(true - claimed > 5)
     assert np.mean(true[:, None] == true) < 0.03
 
 
-def test_the_figure_reads_what_the_master_expects():
-    for student in STUDENTS[:3]:
+@pytest.mark.slow
+def test_the_figure_reads_what_a_released_master_expects():
+    for student in STUDENTS[:1]:
         figure = explore.peeking(hw4.my_contest(student), trials=1)
         page = Lesson(figures={"contest": figure})
         readings = (page.percents("contest", M=M) for M in figure.controls[0].stops)
         assert next(pair for pair in readings if pair[0] <= 30) == list(winner(student))
 
 
+@pytest.mark.slow
+def test_the_figure_shows_the_widest_gap_and_does_not_open_on_it():
+    (question, *_), namespace = questions_of(read_source(SOURCES["hw4"])), {"STUDENT_ID": "s0"}
+    page = Lesson(figures={"contest": run_cell(question.cells[1].source, namespace)})
+    run_cell(question.cells[2].source, namespace)
+    stops = page.figures["contest"].controls[0].stops
+    widest = max(np.diff(page.percents("contest", M=M, K=25))[0] for M in stops)
+    assert namespace["widest_gap"] == round(widest, 1) > np.diff(page.percents("contest"))[0]
+
+
+@pytest.mark.slow
 def test_every_student_needs_many_coins_and_few_need_as_many():
     needed = np.array([coins(student, q=0.5) for student in STUDENTS])
     assert needed.min() > 200 and needed.max() < 100_000

@@ -3,6 +3,7 @@ from itertools import combinations, product
 from math import comb
 
 import numpy as np
+import pytest
 from scipy.stats import binom
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import cross_val_score
@@ -55,6 +56,7 @@ def at_most(N, t):
     return binom.cdf(t, N, 0.5)
 
 
+@pytest.mark.slow
 def test_in_every_lab_the_searches_disagree_and_few_labs_agree():
     labs = [hw5.my_lab(student)[0] for student in STUDENTS]
     answers = [four(error, forward=False) for error in labs]
@@ -62,6 +64,7 @@ def test_in_every_lab_the_searches_disagree_and_few_labs_agree():
     assert sum(comb(n, 2) for n in Counter(answers).values()) / comb(len(labs), 2) < 0.02
 
 
+@pytest.mark.slow
 def test_every_budget_accepts_its_count_and_refuses_forward_selections():
     budgets = {student: hw5.my_budget(student) for student in STUDENTS}
     for student, budget in budgets.items():

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.optimize import brentq
 from scipy.sparse.csgraph import dijkstra
 
@@ -61,6 +62,7 @@ def search_the_graph(X, D, x, m):
     return dijkstra(graph, indices=len(X))[:-1]
 
 
+@pytest.mark.slow
 def test_every_spiral_has_a_good_cut_and_a_bad_one_and_few_read_alike():
     missed = np.array([readings(f"s{n}") for n in range(200)])
     worst = missed.max(axis=1)
@@ -68,6 +70,7 @@ def test_every_spiral_has_a_good_cut_and_a_bad_one_and_few_read_alike():
     assert np.mean(np.abs(worst[:, None] - worst) < 0.011) < 0.015
 
 
+@pytest.mark.slow
 def test_every_pair_has_a_width_that_passes_and_few_are_alike():
     widths = np.array([width(f"s{n}") for n in range(200)])
     assert all(hw6.check_width(round(r, 3), f"s{n}") for n, r in enumerate(widths))

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.polynomial.legendre import legval, legvander
 from scipy.optimize import brentq
 
@@ -52,6 +53,7 @@ def interleaved(X, y, move, n):
     return np.hstack([X, move(X)])[n:].reshape(-1, X.shape[1]), y[n:].repeat(2), X[:n], y[:n]
 
 
+@pytest.mark.slow
 def test_every_curve_has_one_clear_stop_and_few_share_an_answer():
     answers = []
     for n in range(120):
@@ -63,6 +65,7 @@ def test_every_curve_has_one_clear_stop_and_few_share_an_answer():
     assert np.mean(np.abs(np.subtract.outer(answers, answers)) < 0.000011) < 0.015
 
 
+@pytest.mark.slow
 def test_the_figure_shows_the_readings_that_are_graded():
     figure = explore.symmetry(*hw7.my_curve("ab1"))
     for lam, E_in, E_hint in zip(STOPS, *readings("ab1"), strict=True):
@@ -70,6 +73,7 @@ def test_the_figure_shows_the_readings_that_are_graded():
             assert f"E_in = {E_in:.5f}, E_hint = {E_hint:.4f}" in sentence
 
 
+@pytest.mark.slow
 def test_every_pair_of_sensors_has_a_strength_and_few_share_it():
     students = [f"s{n}" for n in range(150)]
     strengths = np.array([strength(student) for student in students])

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.optimize import brentq
 from scipy.stats import binom
 from sklearn.neighbors import KNeighborsClassifier
@@ -86,6 +87,7 @@ def as_printed(X, y, held, clean):
     return error(X, y, keep & ~held, keep & held)
 
 
+@pytest.mark.slow
 def test_every_outlier_takes_the_lead_within_the_slider_and_few_read_alike():
     answers = []
     for student in STUDENTS:
@@ -96,6 +98,7 @@ def test_every_outlier_takes_the_lead_within_the_slider_and_few_read_alike():
     assert np.mean(np.abs(np.subtract.outer(answers, answers)) < 0.00015) < 0.015
 
 
+@pytest.mark.slow
 def test_the_figure_shows_the_answer():
     figure, stop = one_outlier(*hw8.my_line("ab1")), first_stop(scores_by_height("ab1"))
     before, at = (
@@ -105,6 +108,7 @@ def test_the_figure_shows_the_answer():
     assert f"+{first_score('ab1'):.4f}, which ranks 1 of 11" in at and "ranks 1 " not in before
 
 
+@pytest.mark.slow
 def test_every_break_even_is_little_over_one_sigma_out_and_few_are_alike():
     answers = np.array([break_even(student) for student in STUDENTS])
     readings = np.array([hw8.my_readings(student) for student in STUDENTS])

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.stats import binom
 
 from lfd_aides.checks import hw9
@@ -35,6 +36,7 @@ def shuffled(draw):
     return lambda fit, X, y, orders: 2 * np.mean([draw(fit, X, y, order) for order in orders])
 
 
+@pytest.mark.slow
 def test_every_wave_has_its_lowest_estimate_inside_the_slider_and_few_are_alike():
     estimates = np.array([errors_and_penalties(student).sum(axis=0) for student in STUDENTS])
     assert set(estimates.argmin(axis=1)) <= set(range(2, 13))
@@ -42,6 +44,7 @@ def test_every_wave_has_its_lowest_estimate_inside_the_slider_and_few_are_alike(
     assert np.mean(np.abs(lowest[:, None] - lowest) < 0.0011) < 0.01
 
 
+@pytest.mark.slow
 def test_the_figure_shows_the_number_that_is_graded():
     estimates = errors_and_penalties("ab1").sum(axis=0)
     figure = explore.shuffled_targets(*hw9.my_readings("ab1"))
@@ -49,6 +52,7 @@ def test_the_figure_shows_the_number_that_is_graded():
     assert sentence.endswith(f"the estimate of E_out is {estimates.min():.3f}.")
 
 
+@pytest.mark.slow
 def test_every_bank_tells_a_vote_from_a_linear_fit_and_few_are_alike():
     found = np.array([vote_penalty(student) for student in STUDENTS])
     for student, penalty in zip(STUDENTS, found, strict=True):
