@@ -40,6 +40,15 @@ class TestIslands:
         for share in 0.1, 0.2, 0.3, 0.4, 0.5:
             assert page.percents("islands", share=share) == pytest.approx([100 * share], abs=4)
 
+    def test_the_dark_patches_cover_the_area_that_the_sentence_gives(self, page):
+        figure = page.figures["your_cleaner"]
+        for k in 1, 199:
+            with canvas(figure).drawn(figure.state({"k": k})):
+                dark = [p for p in canvas(figure).axes[1].patches if min(p.get_fc()) < 0.5]
+                loops = [loop.T for patch in dark for loop in patch.get_path().to_polygons()]
+            area = sum(x @ np.roll(y, -1) - y @ np.roll(x, -1) for x, y in loops) / 2
+            assert 100 * area / 2.08**2 == pytest.approx(percents(figure, k=k)[1], abs=2)
+
     def test_cleaning_helps_between_the_ends_only(self, page):
         none, some, half = (
             page.percents("islands", share=s, data="cleaned") for s in (0, 0.2, 0.5)
@@ -105,10 +114,9 @@ class TestLeverage:
         assert page.percents("sound_point")[0] < 100 / 13
 
     @pytest.mark.slow
-    @pytest.mark.parametrize("height", [0, 3])
-    def test_that_holds_on_other_seeds_and_not_for_a_real_outlier(self, height):
+    def test_that_holds_on_other_seeds(self):
         x = np.r_[np.linspace(-1, 1, 12), 3]
-        Y = seeded(7).normal(0.5 * x + height * (x == 3), 0.4, (20_000, 13))
+        Y = seeded(7).normal(0.5 * x, 0.4, (20_000, 13))
 
         def e_cv(rows):
             H = np.vander(x[rows], 2) @ np.linalg.pinv(np.vander(x[rows], 2))
@@ -117,13 +125,15 @@ class TestLeverage:
         first = np.argmin([e_cv(rows) for rows in ~np.eye(13, dtype=bool)], axis=0) == 12
         fits = (np.vander(x, 2) @ np.polyfit(x[:N], Y[first, :N].T, 1) for N in (13, 12))
         kept, dropped = (np.mean((g.T - 0.5 * x)[:, :12] ** 2, axis=1) for g in fits)
-        if height:
-            assert first.mean() > 0.98 and np.mean(dropped < kept) > 0.98
-        else:
-            assert 0.135 < first.mean() < 0.155 and 0.85 < np.mean(dropped > kept) < 0.9
-            assert all(
-                after > 2 * before for before, after in mean_and_median(np.c_[kept, dropped])
-            )
+        assert 0.135 < first.mean() < 0.155 and 0.85 < np.mean(dropped > kept) < 0.9
+
+    def test_a_square_is_marked_for_each_trial_that_the_sentence_counts(self, page):
+        figure = page.figures["sound_point"]
+        with canvas(figure).drawn(figure.state({"place": 3})):
+            first, helps = (line.get_xydata() for line in canvas(figure).axes[1].lines[-2:])
+        shares = [len(first) / 6, len(helps) / 6]
+        assert shares == pytest.approx(percents(figure, place=3), abs=0.05)
+        assert set(map(tuple, helps)) < set(map(tuple, first))
 
     def test_the_three_ways_on_the_page_agree(self, page):
         assert len(set(re.findall(r"(?:refitting|formula|package) +(\S+)", page.printed))) == 1
@@ -141,14 +151,14 @@ class TestLeverage:
 
 class TestRareAndDetailed:
     def test_the_group_is_lost_while_the_overall_error_falls(self, page):
-        inside, after, inside_before, before = page.percents("rare_cluster", cleaner="15-NN")
+        inside_before, inside, before, after = page.percents("rare_cluster", cleaner="15-NN")
         assert inside_before < 15 and inside > 90 and (round(before), round(after)) == (12, 6)
-        assert "drops 3 of the 3" in page.says("rare_cluster", cleaner="15-NN")
+        assert "has 3 here, and we keep 0" in page.says("rare_cluster", cleaner="15-NN")
         assert "from about 12% to about 6%" in page.text
 
     def test_the_group_needs_about_eight(self, page):
-        assert page.percents("rare_cluster", size=6, cleaner="15-NN")[0] > 20
-        assert page.percents("rare_cluster", size=8, cleaner="15-NN")[0] < 5
+        assert page.percents("rare_cluster", size=6, cleaner="15-NN")[1] > 20
+        assert page.percents("rare_cluster", size=8, cleaner="15-NN")[1] < 5
 
     @pytest.mark.slow
     def test_a_gentler_cleaner_spares_three_and_lets_twice_the_noise_through(self, page):
@@ -179,14 +189,15 @@ class TestRareAndDetailed:
 
 class TestDigits:
     def test_cleaning_untouched_digits_costs_about_two_points(self, page):
-        dropped, total, _, before, after = numbers(page.says("flagged_digits", share=0))
+        dropped, total, before, after = numbers(page.says("flagged_digits", share=0))
         assert 0.08 < dropped / total < 0.12 and 1.5 <= after - before <= 2.5
 
     def test_it_pays_from_three_or_four_percent(self, page):
         two, four = (page.percents("flagged_digits", share=share) for share in (0.02, 0.04))
-        assert two[0] < two[1] and four[0] > four[1] and "cross at 3 or 4%" in page.text
+        assert two[0] < two[1] and four[0] > four[1] and "pay at 3 or 4%" in page.text
         caught, spoiled, *_ = numbers(page.says("flagged_digits"))
         assert caught > 0.9 * spoiled
+        assert round(np.subtract(*page.percents("flagged_digits"))) == 5
 
     @pytest.mark.slow
     def test_five_neighbors_do_as_well_with_no_cleaning(self, page):

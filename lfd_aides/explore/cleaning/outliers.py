@@ -1,5 +1,6 @@
 """Figures in which leverage judges the points that a line is fitted to."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,11 +13,6 @@ from lfd_aides.checks import call
 from lfd_aides.cleaning import leverage
 from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, Trials, look
 
-_FITS = [
-    look.key("least squares on all", line="-"),
-    look.key("on the others", look.GREY, line="--"),
-]
-
 
 def one_outlier(x: ArrayLike, y: ArrayLike, e_cv: Callable[..., Any] | None = None) -> Figure:
     """A line's fit and each point's leverage, as an outlier joins points with x in [−1, 1].
@@ -26,7 +22,7 @@ def one_outlier(x: ArrayLike, y: ArrayLike, e_cv: Callable[..., Any] | None = No
     x, y = np.array(x), np.array(y)
     line, across = np.polyfit(x, y, 1), look.around([*x, 0, 3], margin=0.075)
     rises = Slider.linear_stops(-4, 4, 0.2)
-    heights = Slider("height", "Height above the others' line", rises, 3, lambda h: _signed(h, 1))
+    heights = Slider("height", "Height above the rest", rises, 3, lambda h: _signed(h, 1))
     places = Slider("place", "Outlier's x", Slider.linear_stops(0, 3, 0.1))
     company = Choice("outlier", "Outlier", ["alone", "with a twin"])
 
@@ -47,11 +43,15 @@ def one_outlier(x: ArrayLike, y: ArrayLike, e_cv: Callable[..., Any] | None = No
         Z, targets, ell = scored(height, place, len(apart))
         H, N = Z @ np.linalg.pinv(Z), len(x)
         target, fitted = targets[-1], H[-1] @ targets
-        _line(plane, Z[:, 1], targets, across, color=look.INK)
+        _draw_fits(plane, Z[:, 1], targets, N, across)
         look.segments(plane, [place, target], [place, fitted], color=look.RED, lw=1.5)
         look.points(plane, np.c_[apart, targets[N:]], look.RED, "X", ms=12)
-        _stems(scores, np.c_[x, ell[:N]], look.BLUE, ms=7)
-        _stems(scores, np.c_[apart, ell[N:]], look.RED, marker="X", ms=12)
+        look.readout(
+            plane, f"The fit misses the cross by {abs(fitted - target):.2f}", color=look.RED
+        )
+        look.segments(scores, np.c_[[*x, *apart], 0 * ell], np.c_[[*x, *apart], ell], lw=2)
+        look.points(scores, np.c_[x, ell[:N]], ms=7)
+        look.points(scores, np.c_[apart, ell[N:]], look.RED, "X", ms=12)
         return (
             f"{'The outlier' if outlier == 'alone' else 'Each twin'} has leverage "
             f"ℓ = {_signed(ell[-1], 4)}, which ranks {1 + np.sum(ell[:N] > ell[-1])} of {len(Z)}: "
@@ -59,25 +59,15 @@ def one_outlier(x: ArrayLike, y: ArrayLike, e_cv: Callable[..., Any] | None = No
             f"{abs(fitted - target):.2f}, and its pull Hₙₙ is {H[-1, -1]:.2f}."
         )
 
-    def others(ax: Axes) -> None:
-        _line(ax, x, y, across, color=look.GREY, ls="--", lw=1.5)
-        look.points(ax, np.c_[x, y], ms=7)
-
     extremes = [(height, place) for height in (-4, 0, 4) for place in places.stops[::5]]
     ylim = look.around([*y, *(spot(*at)[1] for at in extremes)])
     reach = look.around(np.hstack([scored(*at, n)[2] for at in extremes for n in (1, 2)]))
-    keys, orange = [look.key("outlier", look.RED, "X", ms=10), *_FITS], look.tint(look.ORANGE)
-    panels = [
-        Panel("The fit", "x", "y", across, ylim, legend=keys, backdrop=others),
-        Panel(
-            "Each point's leverage", "x", "leverage ℓₙ", across, reach,
-            legend=[look.area_key("E_cv is lower without it", orange)],
-            backdrop=lambda ax: ax.axhspan(0, reach[1], color=orange, lw=0),
-        ),
-    ]  # fmt: skip
+    suspects = Panel(
+        "Above 0, E_cv is lower without it", "x", "leverage ℓₙ", across, reach,
+        backdrop=lambda ax: ax.axhspan(0, reach[1], color=look.tint(look.ORANGE), lw=0),
+    )  # fmt: skip
+    panels = [Panel("", "x", "y", across, ylim, readout=True, width=1.3), suspects]
     presets: dict[str, dict[str, Any]] = {
-        "On the line": {"height": 0},
-        "Far out, off the line": {"place": 3},
         "Far out, on the line": {"height": 0, "place": 3},
         "Twins": {"place": 3, "outlier": "with a twin"},
     }
@@ -90,40 +80,46 @@ def sound_point(experiment: Callable[..., Any]) -> Figure:
 
     `experiment(rng, place)` returns x, y, f(x), and a dict that says which events happened.
     """
-    places = Slider("place", "The last point's x", range(4))
+    places = Slider("place", "The last point's x", Slider.linear_stops(0, 3, 0.5))
     runs = Trials(experiment, places, trials=600)
-    rates = look.Curves(places, runs.results, traced=True)
     chosen = int(np.argmax(sum(runs.at(3).values())))  # the first trial with the most events
     shown = {at: experiment(np.random.default_rng([0, chosen]), at) for at in places.stops}
+    seats = np.mgrid[:20, :30].reshape(2, -1).T[:, ::-1] + 0.5  # a square for each trial
+    marks = [(look.RED, "s", 8.0), (look.INK, "o", 4.0), (look.SKY, "+", 8.0)]
+    styles = dict(zip(runs.results, itertools.cycle(marks)))
 
-    def draw(plane: Axes, curve: Axes, place: float) -> str:
-        x, y, truth, events = shown[place]
-        across = x.min(), max(x.max(), 3)
-        _line(plane, x, y, across, color=look.INK)
-        _line(plane, x[:-1], y[:-1], across, color=look.GREY, ls="--", lw=1.5)
-        plane.plot(np.sort(x), truth[x.argsort()], color=look.GREEN, lw=3, zorder=1)
-        look.points(plane, np.c_[x, y][:-1], ms=7)
+    def draw(plane: Axes, trials: Axes, place: float) -> str:
+        x, y, truth, _ = shown[place]
+        across, events = (x.min(), max(x.max(), 3)), runs.at(place)
+        plane.plot(np.sort(x), truth[x.argsort()], color=look.tint(look.GREEN, 0.6), lw=5)
+        look.label(plane, (x[-2], truth[-2]), "target f", 0, 4, ha="right", va="bottom")
+        _draw_fits(plane, x, y, len(x) - 1, across)
         look.points(plane, [x[-1], y[-1]], look.RED, "X", ms=12)
-        shares = "; ".join(map("{} {:.1%}".format, events, rates.draw(curve, place)))
-        return f"The last point is at x = {x[-1]:g}. Share of the 600 trials: {shares}."
+        order = np.lexsort([-happened for happened in reversed(events.values())])
+        for name, (color, marker, size) in styles.items():
+            look.points(trials, seats[events[name][order] > 0], color, marker, ms=size, mec=color)
+        shares = "; ".join(f"{name} in {happened.mean():.1%}" for name, happened in events.items())
+        return f"Of 600 trials with the last point at x = {x[-1]:g}, it {shares}."
 
-    keys = [look.key("last point", look.RED, "X", ms=10), look.key("f", look.GREEN, line="-", lw=3)]
-    panels = [
-        Panel("One chosen trial", "x", "y", legend=[*keys, *_FITS]),
-        rates.panel("All trials", "share of the trials", including=[0, 0.24], yformat="{x:.0%}"),
-    ]
-    presets = {"Far out": {"place": 3}}
-    return Figure("A sound point, further and further out", [places], panels, draw, presets)
-
-
-def _line(ax: Axes, x: Array, y: Array, across: tuple[float, float], **style: Any) -> None:
-    """Draw the least-squares line through the points."""
-    ax.plot(across, np.polyval(np.polyfit(x, y, 1), across), **style)
+    everyone = Panel(
+        "600 trials, one square each", xlim=(0, 30), ylim=(0, 20), bare=True,
+        legend=[look.key(name, color, mark, ms=ms) for name, (color, mark, ms) in styles.items()],
+        backdrop=lambda ax: look.points(ax, seats, look.tint(look.GREY), "s", ms=8.5),
+    )  # fmt: skip
+    panels = [Panel("One chosen trial (the last point is red)", "x", "y", width=1.2), everyone]
+    return Figure("A sound point, further and further out", [places], panels, draw)
 
 
-def _stems(ax: Axes, tips: Array, color: str, **style: Any) -> None:
-    look.segments(ax, tips * [1, 0], tips, color=color, lw=2)
-    look.points(ax, tips, color, **style)
+def _draw_fits(ax: Axes, x: Array, y: Array, N: int, across: tuple[float, float]) -> None:
+    """Draw the first N points, and the least-squares lines through all and through those alone."""
+    look.points(ax, np.c_[x, y][:N], ms=7)
+    fits = np.polyfit(x, y, 1), np.polyfit(x[:N], y[:N], 1)
+    up = 1 if np.polyval(fits[0] - fits[1], 2) >= 0 else -1  # each name goes on the outer side
+    styles = ("fit to all", look.INK, "-", up), ("fit to the rest", look.GREY, "--", -up)
+    for fit, (name, color, line, side) in zip(fits, styles, strict=True):
+        ax.plot(across, np.polyval(fit, across), color=color, ls=line)
+        ha = "right" if side * fit[0] > 0 else "left"
+        look.label(ax, (2, 2 * fit[0] + fit[1]), name, 0, 10 * side, ha=ha, color=color)
 
 
 def _signed(value: float, decimals: int) -> str:
