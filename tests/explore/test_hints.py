@@ -26,7 +26,7 @@ def page():
 
 def errors(figure, **values):
     """The numbers with three or more decimals, less λ."""
-    sentence = re.sub(r"λ = [\d.]+", "", says(figure, **values))
+    sentence = re.sub(r"λ(?: =|,) [\d.]+", "", says(figure, **values))
     return [float(n.replace(",", "")) for n in re.findall(r"[\d,]+\.\d{3,}", sentence)]
 
 
@@ -68,18 +68,43 @@ def test_mirrored_copies_are_a_hard_hint_and_agree_with_plain_polynomial_fits(pa
 
 def test_the_hint_beats_weight_decay_only_in_the_median(page):
     figure = page.figures["hint_and_rivals"]
-    hint, decay = errors(figure, lam=100)[:3], errors(figure, lam=0.01)[3:]
+    hint, decay = np.split(np.array(errors(figure, lam=100)), 2)
     assert all(" | ".join(f"{n:.3f}" for n in row) in page.text for row in (hint, decay))
-    best = np.min([errors(figure, lam=lam) for lam in figure.controls[0].stops], axis=0)
-    assert best[0] < 0.6 * best[3] and best[1] > 3 * best[4] and best[2] > 10 * best[5]
+    assert hint[0] < 0.6 * decay[0] and hint[1] > 3 * decay[1] and hint[2] > 10 * decay[2]
+    assert "its best λ, 0.01:" in says(figure)
+
+
+@pytest.mark.slow
+def test_a_rival_stands_at_its_lowest_median(page):
+    x, y, f = data(page, "x", "y", "f")
+
+    def levels(x, y, lams):  # the best constant is the mean of f, −0.21
+        return {"zero": [0], "level": [[-0.21 if lam == 0.3 else 1] for lam in lams]}
+
+    figure = explore.hint_and_rivals(x[:15], y[:15], levels, f)
+    expected = [np.mean((f(LINE) - level) ** 2) for level in (0, -0.21)]
+    assert errors(figure, lam=100) == approx(np.repeat(expected, 3), abs=0.001)
+    assert "level at its best λ, 0.3:" in says(figure)
+
+
+def test_each_mistake_is_shown_beside_the_copy_that_caused_it(page):
+    figure, digits = page.figures["turned_copies"], page.namespace["digits"]
+    with canvas(figure).drawn(figure.state({"angle": 180})):
+        ax = canvas(figure).axes[1]
+        rows = [text.get_text().split() for text in ax.texts if "read" in text.get_text()]
+        pixels = ax.images[rows.index(["6", "read", "as", "9"])].get_array()[..., 0]
+    ink = 1 - pixels / 127.5
+    for image, label in (ink[:, :16], 6), (ink[::-1, :-17:-1], 9):
+        distances = np.abs(digits - image.ravel()).max(axis=1)
+        assert distances.min() < 0.05 and page.namespace["labels"][distances.argmin()] == label
 
 
 @pytest.mark.slow
 def test_the_hint_with_weight_decay_beats_either_alone(page):
     figure = page.figures["hint_and_rivals"]
-    hint, decay = errors(figure, lam=100)[:3], errors(figure, lam=0.01)[3:]
+    hint, decay = np.split(np.array(errors(figure, lam=100)), 2)
     both = errors(page.answer_to("**Change the experiment.**")[0], lam=100)[6:]
-    assert both == approx([0.02, 0.05, 0.03], abs=0.006) and np.all(both < np.minimum(hint, decay))
+    assert both == approx([0.02, 0.06, 0.03], abs=0.005) and np.all(both < np.minimum(hint, decay))
 
 
 def test_on_new_data_sets_the_sorted_errors_cross_near_the_80th_percentile(page):
@@ -100,25 +125,26 @@ def assert_turns_help_and_then_hurt(figure):
     assert error[0] == approx(15, abs=2) and error[0] - error[1] == approx(2.75, abs=1.25)
     assert error[2] == approx(error[0], abs=2) and error[3] > error[0] + 2
     assert swapped[4] < 2 and swapped[5] > 20 and swapped[6] < swapped[5]
-    assert_inside(figure, [1], angle=180, N=100)
+    assert_inside(figure, [2], angle=170)
 
 
 def assert_true_hints_help_in_moderation(figure):
     (plain, decayed), hinted = percents(figure), percents(figure, lam=1)[0]
     assert plain - hinted == approx(5, abs=1.5) and 0.5 < (plain - decayed) / (plain - hinted) < 1
-    assert percents(figure, lam=100)[0] > plain
+    assert percents(figure, lam=300)[0] > plain + 2
     assert percents(figure, lam=1, hint="shift 1 pixel")[0] < decayed
     assert percents(figure, lam=1, hint="half turn")[0] > plain + 5
-    assert_inside(figure, [0, 1], lam=100, hint="half turn", N=50)
+    assert_inside(figure, [0, 1], lam=300, hint="half turn")
 
 
 def assert_the_policy_is_kept_but_income_alone_ranks_better(figure):
     assert percents(figure)[0] == approx(33, abs=6)
-    hurt, by_decay, by_income, _ = percents(figure, lam=10_000)
+    hurt, by_decay, by_income = percents(figure, lam=10_000)
     assert hurt < 0.5 and by_decay > 8 and by_income == 0
     hinted, decayed, income = errors(figure, lam=10_000)
     plain = errors(figure)[0]
     assert plain + 0.01 < hinted < income and (decayed - plain) / (hinted - plain) > 2 / 3
+    assert abs(hinted - decayed) < abs(hinted - income)
     assert errors(figure, lam=10_000, N=400)[0] == approx(income, abs=0.006)
     assert_inside(figure, [0, 1], lam=10_000)
 
@@ -174,7 +200,7 @@ def test_the_digit_experiments_agree_with_scikit_learn(page):
 
 def test_a_hard_hint_shrinks_the_cloud_onto_the_diagonal(page):
     figure, clouds = page.figures["virtual_digits"], []
-    for lam in 0, 100:
+    for lam in 0, 300:
         with canvas(figure).drawn(figure.state({"lam": lam})):
             clouds.append(canvas(figure).axes[0].lines[-1].get_xydata())
     assert np.diff(clouds[1]).std() < np.diff(clouds[0]).std() / 5
