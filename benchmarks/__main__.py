@@ -1,6 +1,6 @@
 """Sliders in real JupyterLab, the kernel's memory, and the mathematics. See docs/performance.md.
 
-python -m benchmarks [sliders] [drag] [handles] [memory] [mathematics] [--lessons 01 03]
+python -m benchmarks [sliders] [drag] [memory] [mathematics] [--lessons 01 03]
 """
 
 import argparse
@@ -9,11 +9,8 @@ from benchmarks import common, mathematics, memory, sliders
 from tests.support.notebooks import LESSONS
 
 PARTS = {
-    "drag": lambda options: sliders.income_drag(options.against),
-    "sliders": lambda options: sliders.every_figure(
-        options.lessons, options.steps, options.against
-    ),
-    "handles": lambda options: sliders.every_handle(options.lessons),
+    "drag": lambda options: sliders.income_drag(),
+    "sliders": lambda options: sliders.every_figure(options.lessons, options.steps),
     "memory": lambda options: memory.report(options.lessons),
     "mathematics": lambda options: mathematics.report(),
 }
@@ -22,7 +19,6 @@ parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.R
 parser.add_argument("parts", nargs="*", help="default: all")
 parser.add_argument("--lessons", nargs="+", choices=LESSONS, default=LESSONS)
 parser.add_argument("--steps", type=int, default=8)
-parser.add_argument("--against", metavar="COMMIT", default="fd1aad2", help="a release")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"no part is called {unknown.pop()}")

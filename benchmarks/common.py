@@ -11,9 +11,9 @@ from tests.support.notebooks import SOURCES
 WATCH = Path(__file__).with_name("watch.js")
 
 
-def solved(number, source=None):
+def solved(number):
     """A lesson with its folded solutions filled in, so that every figure has work to do."""
-    notebook = read_source(source or SOURCES[number])
+    notebook = read_source(SOURCES[number])
     for cell, following in zip(notebook.cells, notebook.cells[1:], strict=False):
         if "exercise" in cell.metadata.get("tags", []):
             cell.source = f"{folded_solution(following)}\n{cell.source.splitlines()[-1]}"

@@ -85,7 +85,7 @@ def main():
             banks = [bank_of(student, *enter(student)) for student in STUDENTS]
             header("Dragging at once", "Median step, ms", "95th percentile, ms")
             row(1, *step_together(banks[:1], 20))
-            browser.drag(banks[0].page, browser.handles(banks[0]).first, 0, steps=1)
+            browser.drag(banks[0].page, browser.sliders(banks[0]).first, 0, steps=1)
             row(len(banks), *step_together(banks, 20))
             for part in "ipykernel_launcher", "jupyterhub-singleuser":
                 found = [p for p in hub.children(recursive=True) if part in " ".join(p.cmdline())]

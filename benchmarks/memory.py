@@ -11,12 +11,11 @@ from lfd_teach.refresh import shows_a_figure
 MOVES = """
 def _move(count, rng=__import__("random").Random({seed})):
     shown = __import__("sys").modules["lfd_aides.figures._showing"].shown
-    lives = [entry.live for entry in shown if entry.live and entry.live.controls]
+    figures = [entry.live.subject for entry in shown if hasattr(entry.live.subject, "controls")]
     for _ in range(count // 50):
-        controls = list(rng.choice(lives).controls.values())
-        for control in rng.choices(controls, k=50):
-            stops = len(control.options)
-            control.index = (control.index + rng.randrange(1, stops)) % stops
+        figure = rng.choice(figures)
+        for _ in range(50):
+            figure.frame(tuple(rng.randrange(len(control.stops)) for control in figure.controls))
 _move(1000)
 """
 

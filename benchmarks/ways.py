@@ -1,22 +1,21 @@
-"""Runs in the benchmark's kernel: one figure, drawn in the usual ways, to compare with ours."""
+"""Runs in the benchmark's kernel: one figure, drawn by `interact`, to compare with ours."""
 
 import ipywidgets as widgets
 import matplotlib
 from IPython import get_ipython
 from IPython.display import display
 
-from lfd_aides.figures import Points, _layout, _showing
+from lfd_aides.figures import Figure, Points, _layout, _showing
 from lfd_aides.figures._limits import fitted_panels
 from lfd_aides.figures._style import STYLE
 
 DENSITY = 2  # a raster picture must be this fine to be as sharp as ours on a laptop
 
 
-def show(way, number):
-    figure = [shown.subject for shown in _showing.shown if shown.live][number]
-    box = globals()[way](figure)
-    box.add_class("measured")
-    display(box)
+def show(number):
+    figures = [shown.live.subject for shown in _showing.shown]
+    figure = [subject for subject in figures if isinstance(subject, Figure)][number]
+    display(interact(figure).add_class("measured"))
 
 
 def interact(figure):
@@ -33,27 +32,6 @@ def interact(figure):
             plt.show()
 
     return widgets.interactive(draw, stop=_slider(figure))
-
-
-def ipympl(figure):
-    import matplotlib.pyplot as plt
-
-    get_ipython().run_line_magic("matplotlib", "widget")
-    matplotlib.rcParams.update(STYLE)
-    with plt.ioff():
-        sheet = plt.figure(figsize=[side / 100 for side in figure.size], dpi=100 * DENSITY)
-    axes, slider = _layout.arrange(sheet, fitted_panels(figure)), _slider(figure)
-    fixed = {artist for ax in axes for artist in ax.get_children()}
-
-    def draw(_=None):
-        for artist in {artist for ax in axes for artist in ax.get_children()} - fixed:
-            artist.remove()
-        figure.draw(*axes, **figure.values(_states(figure)[slider.index]))
-        sheet.canvas.draw_idle()
-
-    slider.observe(draw, "index")
-    draw()
-    return widgets.VBox([slider, sheet.canvas])
 
 
 def _slider(figure):

@@ -22,7 +22,7 @@ def frames(page, figure):
 
     yield shot(REST)
     for step in range(1, 16):  # from thousands of dollars to tens
-        browser.drag(page, browser.handles(figure).first, 0.6 - 0.02 * step, steps=1)
+        browser.drag(page, browser.sliders(figure).first, 0.6 - 0.02 * step, steps=1)
         yield shot(REST if step == 15 else MOVE)
     star, good = figure.locator(".lfd-handle").all()[:2]
     for handle, right, down in (star, 7, -7), (good, -8, -9):

@@ -56,9 +56,15 @@ STYLE: dict[Any, Any] = {
 def styled() -> Iterator[None]:
     """Compared afresh each time, since the user can choose a style at any moment."""
     with PAINTING:
-        theirs = matplotlib.rcParams
-        with matplotlib.rc_context({k: ours for k, ours in STYLE.items() if theirs[k] != ours}):
+        params: Any = matplotlib.rcParams  # `_get` and `_set` skip its slow checks, and are stable
+        theirs = {key: value for key in STYLE if (value := params._get(key)) != STYLE[key]}
+        try:
+            for key in theirs:
+                params._set(key, STYLE[key])
             yield
+        finally:
+            for key, value in theirs.items():
+                params._set(key, value)
 
 
 def typeset(artists: Iterable[Artist]) -> None:

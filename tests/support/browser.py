@@ -199,7 +199,7 @@ def sweep(page, figure, seconds):
 
 def blank_frames(page, figure):
     """Films the screen during a sweep. Returns the frames that lack the picture, and all frames."""
-    box = figure.locator("img, canvas").last.bounding_box()
+    box = figure.locator(".lfd-picture, img").first.bounding_box()
     area = box["x"], box["y"], box["x"] + min(box["width"], 400), box["y"] + 300
     session, film = page.context.new_cdp_session(page), []
 

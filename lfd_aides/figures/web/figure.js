@@ -97,7 +97,8 @@ function lfdFigure(root, spec, source, memory = {}) {
     refresh();
   });
   if (!supply?.want(state)) refresh();
-  root.dispatchEvent(new Event("lfd-ready", { bubbles: true }));
+  const announce = () => (root.isConnected ? root.dispatchEvent(new Event("lfd-ready", { bubbles: true })) : setTimeout(announce, 50));
+  announce();
   return figure;
 }
 
