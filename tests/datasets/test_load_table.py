@@ -1,6 +1,8 @@
+import ast
 import csv
 import datetime
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -13,7 +15,7 @@ from pandas.testing import assert_frame_equal
 
 from lfd_aides.datasets import load_table
 from lfd_aides.datasets._bundled import DATA
-from lfd_aides.datasets.table import workbook
+from lfd_aides.datasets.table import body
 from lfd_aides.datasets.table.body import MOST_BYTES
 
 NAN = np.nan
@@ -54,7 +56,7 @@ FORMS = {
     "clean": (CLEAN, ""),
     "tabs": (CLEAN.replace(",", "\t"), ""),
     "runs of spaces": (
-        'name  rate income\n "Zoë"   1.5\t47000\nBo ?  900\n NA -0.25 1250000\n',
+        'name  rate income\n "Zoë"   1.5\t47000\nBo NA  900\n NA -0.25 1250000\n',
         "runs of spaces",
     ),
     "two dots": (CLEAN.replace(",,", ",..,"), "missing"),
@@ -85,7 +87,7 @@ FORMS = {
     "xlsx, offset": (xlsx(a=[[], *([None, *row] for row in ROWS)]), "no name"),
     "xlsx, second sheet": (xlsx(a=[], b=ROWS), "sheet “b”"),
     "xlsx, typed": (
-        xlsx(a=[ROWS[0], [" Zoë ", "1,5", "$47,000"], ["Bo", "?", 900], ["NA", -0.25, 1250000]]),
+        xlsx(a=[ROWS[0], [" Zoë ", "1,5", "$47,000"], ["Bo", "NA", 900], ["NA", -0.25, 1250000]]),
         "without $",
     ),
 }
@@ -123,7 +125,11 @@ def test_a_clean_file_is_read_as_pandas_reads_it(name):
         (["01/02/2024", "2024-03-01", "1.2.2024"], ["01/02/2024", "2024-03-01", "1.2.2024"]),
         (["TRUE", "false"], ["TRUE", "false"]),
         (["None", "-", "mild"], ["None", "-", "mild"]),
-        (["NA", "EU", "AS"], ["NA", "EU", "AS"]),
+        (["4200 km", "15 km", "?", "7.5km"], [4200, 15, pytest.approx(NAN, nan_ok=True), 7.5]),
+        (["21,5 °C", "-3°C"], [21.5, -3]),
+        (["80 m2", "95 m2"], [80, 95]),
+        (["5 mg/dL", "6 mg/dL"], [5, 6]),
+        (["1st", "2nd", "3rd", "3rd"], ["1st", "2nd", "3rd", "3rd"]),
     ],
 )
 def test_cells_as_people_type_them(cells, values):
@@ -189,6 +195,15 @@ def test_a_stray_word_is_reported_with_the_row_that_a_spreadsheet_shows(sheet):
     "content, message, first_column",
     [
         ("a,b\n1,x\n2,x\n3,x\n5+,x\n5+,x\n", "stays text", ["1", "2", "3", "5+", "5+"]),
+        ("a,b\n1 kg,x\n300 g,x\n", "mixes g, kg", ["1 kg", "300 g"]),
+        ("a,b\n5k,x\n6k,x\n800,x\n", "mixes k, no unit", ["5k", "6k", "800"]),
+        ("a,b\nAsia,1\nNA,2\n", "spell it out", ["Asia", pytest.approx(NAN, nan_ok=True)]),
+        ("a,b\n1,x\n2,y\na,b\n3,z\n", "row 4, where the names are repeated", [1, 2, 3]),
+        ("a,b,c\n,Say,Say\n1,y,n\n2,n,n\n3,y,y\n4,n,y\n", "row 2, which has words", [1, 2, 3, 4]),
+        ("a,b,c\n1,x,5\n2,y,7\n,Total,12\n", "row 4, a total", [1, 2]),
+        ("a,b\nx,5\ny,7\nTotal:,12\nMean,6\nSD,1\n", "rows 4, 5, 6, a total", ["x", "y"]),
+        ("a,b\nx,$5\ny,$7\nAverage,$6\n", "row 4, a total", ["x", "y"]),
+        ("a,b\nBP,5\nEni,7\nTotal,9\n", "Kept row 4", ["BP", "Eni", "Total"]),
         ("a,b\n$1,x\n€2,x\n", "mixes", ["$1", "€2"]),
         ("a,b\n50%,x\n3,x\n", "only some", [0.5, 3]),
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "fewer than 3 cells in row 3", [1, 4, 6]),
@@ -234,6 +249,77 @@ def test_what_may_be_a_mistake_gives_a_warning(content, message, first_column):
 def test_a_file_that_cannot_be_read_gets_the_cause(content, keywords, message):
     with pytest.raises(ValueError, match=message):
         load(content, **keywords)
+
+
+def offered(message):
+    """Each keyword that a message offers with a value, ready to pass on."""
+    found = re.findall(r"(\w+)=(None|\d+|'[^']*'|{.*?})", str(message))
+    return [{keyword: ast.literal_eval(value)} for keyword, value in found]
+
+
+SURVEY = 'Q1,Q2\nAge,Tea\n"{""q"":1}","{""q"":2}"\n20,0\n21,1\n22,2\n23,3\n24,4\n'
+
+
+@pytest.mark.filterwarnings("ignore:Left out row")
+@pytest.mark.parametrize(
+    "content, last_columns",
+    [
+        ('heat,n\n"21,5",12.340\n"19,25",9.875\n', [[12.34, 9.875], [12340, 9875]]),
+        ("heat,n\n" + "1,2.125\n" * 300 + '"2,5",3.125\n', [[3.125], [3125]]),
+        (SURVEY, [[0, 1, 2, 3, 4]] * 2),
+        ("1,2\n3,4\n", [[2, 4], [4]]),
+        ("a,b;c\nx,y;z\n", [["z"], ["y;z"]]),
+        (xlsx(a=[["x"], [1]], b=[["x"], [2]]), [[1]]),
+    ],
+    ids=["thousands", "proof far down", "three headers", "no header", "separator", "sheet"],
+)
+def test_each_cure_that_an_error_offers_works(content, last_columns):
+    with pytest.raises(ValueError) as error:
+        load(content)
+    for cure, expected in zip(offered(error.value), last_columns, strict=True):
+        assert load(content, **cure).iloc[-len(expected) :, -1].tolist() == expected
+
+
+def test_an_encoding_that_failed_is_not_offered_again():
+    with pytest.raises(ValueError) as error:
+        load(content := b"name,n\ncaf\xe9,1\nx\x81y,2\n", encoding="cp1252")
+    assert offered(error.value) == [{"encoding": "utf-16"}, {"encoding": "latin-1"}]
+    assert load(content, encoding="latin-1")["name"][0] == "café"
+
+
+@pytest.mark.parametrize(
+    "cells", [["1", "5+", "3"], ["2.5", "<0.1", *"3" * 99], ["EU", "NA"], ["APAC", "NA", "EMEA"]]
+)
+def test_a_cell_that_may_mean_something_is_kept_until_the_user_calls_it_missing(cells):
+    with pytest.warns(UserWarning) as warned:
+        assert column(*cells) == cells
+    (cure,) = offered(warned[0].message)
+    first, second, *_ = column(*cells, **cure)
+    assert np.isnan(second) and first == (cells[0] if cells[0].isalpha() else float(cells[0]))
+
+
+def test_r_row_numbers_get_a_column_and_other_extra_cells_a_cure():
+    assert load("x,kind\n1,2.5,a\n2,2.7,b\n").to_dict("list") == {
+        "column 1": [1, 2], "x": [2.5, 2.7], "kind": ["a", "b"]
+    }  # fmt: skip
+    for rows in "1,47,000\n2,52,000\n", "Fiat,32.4,4\nVolvo,21.4,4\n":
+        with pytest.raises(ValueError, match="quotes.*name that a column lacks"):
+            load("a,b\n" + rows)
+        assert load("new,a,b\n" + rows).shape == (2, 3)
+    assert load('a,b\n1,"47,000"\n', decimal=".")["b"][0] == 47000
+
+
+def test_arff_is_named_and_its_cure_works():
+    rows = "5.0,flat\n5.1,round\n"
+    with pytest.raises(ValueError, match="ARFF.*one line of column names"):
+        load("% By A, B\n@relation p\n@ATTRIBUTE x real\n@ATTRIBUTE y {flat,round}\n@data\n" + rows)
+    assert load("x,y\n" + rows).shape == (2, 2)
+
+
+def test_examples_that_only_look_like_trimmings_are_kept_without_a_word():
+    assert len(load("who,n\nAl,1\nBo,2\nMax,2\n")) == 3
+    assert len(load("grade,n\nAverage,1\nGood,3\nAverage,2\n")) == 3
+    assert len(load("a,b,n\nrare,odd,5\nx,y,1\nx,y,2\nx,y,3\n")) == 4
 
 
 def test_names_are_kept_as_typed_and_made_distinct():
@@ -298,13 +384,53 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         load_table(tmp_path / "absent.csv")
 
 
+def rewritten(content, old, new):
+    """A workbook with a pattern replaced in its sheet, as other programs write it."""
+    with zipfile.ZipFile(io.BytesIO(content)) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    sheet, count = re.subn(old, new, parts["xl/worksheets/sheet1.xml"])
+    assert count
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, part in (parts | {"xl/worksheets/sheet1.xml": sheet}).items():
+            archive.writestr(name, part)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("extent", [b"", b'<dimension ref="A1:C4"/>'])
+def test_one_far_cell_is_refused_whatever_extent_is_stated(extent):
+    far = b'<row r="20000"><c r="XFD20000"><v>1</v></c></row></sheetData>'
+    content = rewritten(rewritten(xlsx(a=ROWS), b"</sheetData>", far), b"<dimension.*?>", extent)
+    with pytest.raises(ValueError, match="spans 20,000 rows by 16,384 columns"):
+        load(content)
+
+
+def test_merged_cells_have_the_value_that_they_show_and_a_merged_title_stays_one():
+    rows = [["Trial"], ["dose", "am", "pm"], [10, 1, 2], [None, 3], [50, 4, 5], [None, 6, 7]]
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(a=rows)))
+    for cells in "A1:C1", "A3:A4", "A5:A6", "B4:C4":
+        book.active.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    table = load(file.getvalue())
+    assert table.to_dict("list") == {
+        "dose": [10, 10, 50, 50],
+        "am": [1, 3, 4, 6],
+        "pm": [2, 3, 5, 7],
+    }
+    assert "merged" in notes(table)
+
+
+def test_formulas_need_saved_values():
+    content, empty = xlsx(a=[["a", "b"], [1, "=A2*2"], [2, "=A3*2"]]), rb"</f><v ?(/>|></v>)"
+    for unsaved in content, rewritten(content, empty, b"</f>"):
+        with pytest.raises(ValueError, match="formulas in B2, B3 have no saved values"):
+            load(unsaved)
+    with pytest.warns(UserWarning, match="Every formula is saved as 0"):
+        load(rewritten(content, empty, b"</f><v>0</v>"))
+    assert load(rewritten(content, empty, b"</f><v>7</v>"))["b"].tolist() == [7, 7]
+
+
 def test_a_small_workbook_that_unpacks_huge_is_refused(monkeypatch):
-    with pytest.raises(ValueError, match="spans 1,000,000 rows by 100 columns"):
-        book = openpyxl.Workbook()
-        book.active.cell(1, 1, "a"), book.active.cell(1_000_000, 100, "b")
-        book.save(file := io.BytesIO())
-        load(file.getvalue())
-    monkeypatch.setattr(workbook, "MOST_BYTES", 2_000_000)
+    monkeypatch.setattr(body, "MOST_BYTES", 2_000_000)
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(3_000_000))
     with pytest.raises(ValueError, match="unpacks to 3 MB"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from lfd_aides._text import some
 from lfd_aides._validation import Array
@@ -16,6 +17,10 @@ RULE = re.compile(r"[-–—=_~`]{2,}")  # strokes under the names, or under the
 class Report:
     notes: list[str] = field(default_factory=list)  # what was done
     doubts: list[str] = field(default_factory=list)  # what may be a mistake in the file
+    done: dict[str, list[str]] = field(default_factory=dict)  # the columns, by what was done
+
+    def add(self, what: str, column: str) -> None:
+        self.done.setdefault(what, []).append(column)
 
 
 @dataclass
@@ -25,12 +30,26 @@ class Body:
     names: Sequence[str]
     columns: list[Array]  # numbers already, or objects that still have to be read
     rows: Array  # the number that a spreadsheet shows beside each row
-    marks: set[str]  # the decimal marks for which the columns of numbers are evidence
+    habits: set[str]  # what its numbers prove the file to use: "." or "," for decimals, and "NA"
     sep: str | None = None
+
+
+def as_text(cell: object) -> str:
+    if isinstance(cell, datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if cell is None or cell != cell else str(cell).strip()
 
 
 def numbered(rows: Sequence[int]) -> str:
     return ("row " if len(rows) == 1 else "rows ") + some(rows)
+
+
+def require_size(size: int, verb: str) -> None:
+    if size > MOST_BYTES:
+        raise ValueError(
+            f"The file {verb} {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB. "
+            "Save a sample of its rows, or fewer columns."
+        )
 
 
 def require_width(width: int) -> None:

@@ -1,22 +1,24 @@
-"""CSV and TSV. pandas parses the columns of plain numbers, and the rest come back as text."""
+"""CSV and TSV. Columns of plain numbers are converted at once, and the rest stay text."""
 
 import csv
 import io
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
-from lfd_aides._quiet import no_warnings
 from lfd_aides._text import named
 from lfd_aides._validation import Array
-from lfd_aides.datasets.table import header as names_row
 from lfd_aides.datasets.table import numbers
 from lfd_aides.datasets.table.body import Body, Report, numbered, require_width
+from lfd_aides.datasets.table.header import HEAD_ROWS, Row, locate
 
 _SEPARATORS = "\t;|,"  # the least likely to be part of a value comes first
 _QUOTED = re.compile(rf'(?<![^\n {_SEPARATORS}])(?:"[^"]*")+')
@@ -25,84 +27,76 @@ _WORD = re.compile(r'(?:"[^"]*")+|\S+')
 _NO_SEPARATOR = "\x1f"
 _HEAD_CHARACTERS = 2_000_000
 _LONGEST_ROW = 1_000_000
+_LEADING_ZERO = re.compile(r"\0 *0[0-9]")
+_DECIMALS = re.compile(r"[.,](\d\d?|\d{4,})\b|\b0[.,]\d|\d{4}[.,]")  # unlike 1,234
+_ENCODINGS = {
+    "cp1252": "Excel's plain CSV on Windows",
+    "utf-16": "Excel's “Unicode text”",
+    "latin-1": "other old files, though some letters may then be wrong",
+}
 
 
 def read(
-    stream: BinaryIO,
-    report: Report,
-    sep: str | None,
-    decimal: str | None,
-    encoding: str | None,
-    header: Any,
+    stream: BinaryIO, report: Report, sep: str | None, encoding: str | None, header: Any
 ) -> Body:
     try:
         text = io.TextIOWrapper(stream, encoding or "utf-8")
     except LookupError:
         raise ValueError(f"There is no encoding={encoding!r}. Try 'cp1252' or 'utf-16'.") from None
     try:
-        return _read(text, report, sep, decimal, header)
+        return _read(text, report, sep, header)
     except UnicodeError:
+        cures = (f"encoding={e!r} for {use}" for e, use in _ENCODINGS.items() if e != encoding)
         raise ValueError(
-            f"The file is not {encoding or 'UTF-8'} text. Save it as “CSV UTF-8”, or name its "
-            "encoding: encoding='cp1252' for Excel's plain CSV on Windows, or encoding='utf-16' "
-            "for its “Unicode text”."
+            f"The file is not {encoding or 'UTF-8'} text. Save it as “CSV UTF-8”, or add "
+            f"{', or '.join(cures)}."
         ) from None
+    except csv.Error:
+        raise ValueError("A cell is far too long. Look for a quote that is never closed.") from None
     finally:
         text.detach()  # the stream is the caller's to close
 
 
-def _read(
-    text: io.TextIOBase, report: Report, sep: str | None, decimal: str | None, header: Any
-) -> Body:
+def _read(text: io.TextIOBase, report: Report, sep: str | None, header: Any) -> Body:
     lines, size = [], 0
-    for line in islice(_lines(text), names_row.HEAD_ROWS + (header if type(header) is int else 0)):
+    for line in islice(_lines(text), HEAD_ROWS + (header if type(header) is int else 0)):
         lines.append(line)
         if (size := size + len(line)) > _HEAD_CHARACTERS:
             break
-    if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', lines[0])):
+    if any(line.lower().startswith("@attribute") for line in lines):
+        raise ValueError(
+            "This is an ARFF file. Save it as CSV, or replace all of its lines down to @data "
+            "with one line of column names."
+        )
+    if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\n', "".join(lines[:1])):
         sep, lines[0] = sep or declared[1], "\n"
         report.notes.append(f"Took row 1 to name the separator, {declared[1]!r}.")
-    else:
-        declared = None
     if (sep := sep or _separator(lines)) == SPACES:
         report.notes.append("Took runs of spaces to separate the columns. If not, set sep=.")
         tabbed = ("\t".join(_WORD.findall(line)) + "\n" for line in _lines(text))
-        return _read(io.StringIO("".join(tabbed)), report, "\t", decimal, header)
-    head = [[cell.strip() for cell in row] for row in _split(lines, sep)]
-    names, start = names_row.locate(head, header, report)
+        return _read(io.StringIO("".join(tabbed)), report, "\t", header)
+    split = partial(csv.reader, delimiter=sep, skipinitialspace=True)
+    head = [[cell.strip() for cell in row] for row in split(lines)]
+    names, start = locate(head, header, report)
     start = max(start, bool(declared))
     sample = [row for row in head[start:] if any(row)]
-    width = len(names) if names else max(map(len, sample))
-    require_width(width)
+    if names and _has_row_numbers(sample, len(names), sep):
+        report.notes.append("Took the first column for row numbers with no name, as R writes them.")
+        names = ["", *names]
+    body = Body(names or [""] * max(map(len, sample)), [], np.array([]), set(), sep)
+    require_width(len(body.names))
 
-    cells = [{row[i] for row in sample if i < len(row)} - numbers.MISSING for i in range(width)]
-    parsed = [list(map(numbers.parse, islice(sorted(column), 50))) for column in cells]
-    proven = (numbers.proven_mark(filter(None, column)) for column in parsed if all(column))
-    marks = {mark for mark in proven if mark}
-    mark = decimal or ("." if sep == "," else _mark_of_file(marks, sep))
-    if mark == sep:  # such numbers are quoted, and pandas cannot parse those
-        mark = None
-    plain = re.compile(rf"[-+]?[0-9]*[{mark or '.'}]?[0-9]+([eE][-+]?[0-9]+)?")
-    as_text = [i for i in range(width) if not all(map(plain.fullmatch, cells[i]))]
-
-    records = _Records(text, sep, start, width)
-    columns = _parse(records, mark, range(width), as_text)
-    again = [i for i in range(width) if i not in as_text and _in_doubt(columns[i], mark, records)]
-    if again:
-        columns |= _parse(_Records(text, sep, start, width), mark, again, again)
-    if mark == "," and any(column.dtype.kind == "f" for column in columns.values()):
+    # A string for each cell would take ten times the file's size, so the cells are kept joined.
+    rows = _even_rows(split(chain(_lines(text), ["\0"])), start, body, report)
+    pieces = []
+    while block := list(islice(rows, 500)):
+        pieces.append(["\0".join(cells) for cells in zip(*block, strict=True)])
+    body.columns = [_column("\0".join(parts), body.habits) for parts in zip(*pieces, strict=True)]
+    if "," in body.habits:
         report.notes.append("In plain numbers, read the comma as the decimal mark.")
-    gapped = (np.isnan(column).any() for column in columns.values() if column.dtype.kind == "f")
-    if any(gapped):
+    if any(column.dtype != object and np.isnan(column).any() for column in body.columns):
         report.notes.append("Among numbers, empty cells and marks such as NA or ? are missing.")
-    if records.short:
-        report.doubts.append(
-            f"There are fewer than {width} cells in {numbered(records.short)}. The cells that "
-            "are lacking at the end count as missing."
-        )
-    if records.long:
-        report.notes.append(f"A quoted cell runs over several lines in {numbered(records.long)}.")
-    return Body(names or [""] * width, list(columns.values()), np.array(records.rows), marks, sep)
+    return body
 
 
 def _lines(text: io.TextIOBase) -> Iterator[str]:
@@ -116,13 +110,6 @@ def _lines(text: io.TextIOBase) -> Iterator[str]:
                 "one example to a line?"
             )
         yield line.lstrip("\ufeff") + ("" if line.endswith("\n") else "\n")
-
-
-def _split(lines: Iterable[str], sep: str) -> Iterator[list[str]]:
-    try:
-        yield from csv.reader(lines, delimiter=sep, skipinitialspace=True)
-    except csv.Error:
-        raise ValueError("A cell is far too long. Look for a quote that is never closed.") from None
 
 
 def _separator(lines: list[str]) -> str:
@@ -168,95 +155,51 @@ def _is_spaced(lines: list[str], rival: str) -> bool:
     return rival == _NO_SEPARATOR and is_grid and (any(found[0]) or width > 3)
 
 
-def _mark_of_file(marks: set[str], sep: str) -> str | None:
-    """Where semicolons are used, 1.234 may be over a thousand, so a point needs proof."""
-    if len(marks) == 1:
-        return min(marks)
-    return None if marks or sep == ";" else "."
+def _has_row_numbers(rows: list[list[str]], width: int, sep: str) -> bool:
+    """Whether the rows count 1, 2, 3 in a cell too many, and no number was cut in two."""
+    if not rows or any(r[0] != str(n) or len(r) != width + 1 for n, r in enumerate(rows, 1)):
+        return False
+    is_cut = (all(numbers.parse(sep.join(r[i : i + 2])) for r in rows) for i in range(width))
+    return any(row[-1] for row in rows) and not any(is_cut)
 
 
-class _Records(io.TextIOBase):
-    """The data rows as a file for pandas: none is empty, and each has exactly `width` cells.
-
-    pandas alone would pad a short row in silence, and would lose count of the rows.
-    """
-
-    def __init__(self, text: io.TextIOBase, sep: str, start: int, width: int) -> None:
-        self.sep, self.width = sep, width
-        self.rows: list[int] = []
-        self.short: list[int] = []
-        self.long: list[int] = []
-        self.has_leading_zero = False
-        edge = rf'[\s"{re.escape(sep)}]'
-        self._leading_zero = re.compile(rf"0(?<={edge}0)[0-9]+{edge}")
-        self._records = self._even_rows(_lines(text), start)
-
-    def read(self, size: int | None = -1) -> str:
-        block = "".join(islice(self._records, 1 + 20_000 // self.width))
-        self.has_leading_zero = self.has_leading_zero or bool(
-            self._leading_zero.search("\n" + block)
+def _even_rows(split: Iterable[Row], start: int, body: Body, report: Report) -> Iterator[Row]:
+    """Yield the data rows, each with a cell for every name, and put their numbers in `body`."""
+    width, sep, kept, short, long = len(body.names), str(body.sep), [], [], []
+    for row, cells in enumerate(split, start=1):
+        if (content := "".join(cells)).endswith("\0") and content != "\0":  # marks the end
+            raise ValueError(f"Row {row} opens a quote that is never closed. Mend that row.")
+        if row <= start or content == "\0" or not content.strip():
+            continue
+        if "".join(cells[width:]).strip():
+            raise ValueError(
+                f"Row {row} has {len(cells)} cells, but the table has {width} columns: "
+                f"{named(cells, 8)}. Put quotes around any value that holds {sep!r}, or add the "
+                "name that a column lacks. If the columns were misjudged, add sep= or header=."
+            )
+        kept.append(row)
+        short += [row] * (len(cells) < width)
+        long += [row] * ("\n" in content)
+        yield cells if len(cells) == width else [*cells, *[""] * width][:width]
+    body.rows = np.array(kept)
+    if short:
+        report.doubts.append(
+            f"There are fewer than {width} cells in {numbered(short)}. The cells that are "
+            "lacking at the end count as missing."
         )
-        return block
-
-    def _even_rows(self, lines: Iterator[str], start: int) -> Iterator[str]:
-        sep, width = self.sep, self.width
-        blank = re.compile(rf"[\s{re.escape(sep)}]*")
-        for row, line in enumerate(lines, start=1):
-            if '"' not in line and line.count(sep) == width - 1:
-                if row > start and not blank.fullmatch(line):
-                    self.rows.append(row)
-                    yield line
-                continue
-            # The NUL after the last line can only end up in a cell if a quote was left open.
-            cells = next(_split(chain([line], lines, ["\0"]), sep))
-            if cells and cells[-1].endswith("\0"):
-                raise ValueError(f"Row {row} opens a quote that is never closed. Mend that row.")
-            if row <= start or not (content := "".join(cells)).strip():
-                continue
-            if "".join(cells[width:]).strip():
-                raise ValueError(
-                    f"Row {row} has {len(cells)} cells, but the table has {width} columns: "
-                    f"{named(cells, 8)}. Put quotes around any value that holds {sep!r}. If the "
-                    "columns were misjudged, add sep= or header=."
-                )
-            self.rows.append(row)
-            if len(cells) < width:
-                self.short.append(row)
-            if "\n" in content:
-                self.long.append(row)
-            if len(cells) == width and "\n" not in content:
-                yield line
-            else:
-                cells = (cells + [""] * width)[:width]
-                yield sep.join('"' + cell.replace('"', '""') + '"' for cell in cells) + "\n"
+    if long:
+        report.notes.append(f"A quoted cell runs over several lines in {numbered(long)}.")
 
 
-def _parse(
-    records: _Records, mark: str | None, wanted: Iterable[int], as_text: list[int]
-) -> dict[int, Array]:
-    places = list(wanted)
-    with no_warnings(kind=pd.errors.DtypeWarning):  # such a column is read again
-        frame = pd.read_csv(
-            records,
-            sep=records.sep,
-            decimal=mark or ".",
-            header=None,
-            names=range(records.width),
-            usecols=places if len(places) < records.width else None,
-            dtype=dict.fromkeys(as_text, object),
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values={i: numbers.MISSING for i in places if i not in as_text},
-        )
-    return {i: frame[i].to_numpy() for i in places}
-
-
-def _in_doubt(column: Array, mark: str | None, records: _Records) -> bool:
-    """Whether pandas may have lost something that the text would show."""
-    if column.dtype.kind not in ("if" if mark else "i"):
-        return True
-    known = column[~np.isnan(column)]
-    if not np.isfinite(known).all():
-        return True
-    is_whole = len(known) > 0 and np.array_equal(known, np.rint(known))
-    return is_whole and (records.has_leading_zero or np.abs(known, dtype=float).max() >= 1e15)
+def _column(joined: str, habits: set[str]) -> Array:
+    """Return numbers if the cells can mean nothing else, and otherwise their text."""
+    marks = {mark for mark in ".," if mark in joined}
+    is_plain = not marks or len(marks) == 1 and _DECIMALS.search(joined)
+    if is_plain and "_" not in joined and (marks or not _LEADING_ZERO.search("\0" + joined)):
+        cells = pd.Series(joined.replace(",", ".").split("\0"), dtype=object)
+        with suppress(ValueError):
+            values = np.where(cells.isin(numbers.MISSING), np.nan, cells).astype(float)
+            if not (np.abs(values) >= 1e15).any():
+                habits |= marks | ({"NA"} if "NA" in joined else set())
+                return values
+    return np.array(list(map(sys.intern, joined.split("\0"))), dtype=object)

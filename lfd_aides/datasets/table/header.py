@@ -1,6 +1,7 @@
 """Finds the row of column names among a file's first rows, whose cells are stripped text."""
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from statistics import median_high
 from typing import Any
 
@@ -18,22 +19,15 @@ def locate(head: Sequence[Row], header: Any, report: Report) -> tuple[Row | None
     if not filled:
         raise ValueError("The file is empty. Save it again, with a header and some rows.")
     if header is None:
-        names, at = None, _Shape(head, filled).first_example()
+        at = next(filterfalse(_Shape(head, filled).is_title, filled))
     elif header == "infer":
         at = _infer(_Shape(head, filled), report)
-        names = head[at]
     elif (at := next((n for n in filled if n >= header), -1)) < 0:
         raise ValueError(f"header={header} is past the last row, {filled[-1] + 1}. Lower it.")
-    else:
-        names = head[at]
-    if above := [n for n in filled if n < at]:
-        titles = named((" ".join(filter(None, head[n])) for n in above), 2)
-        report.notes.append(
-            f"Took the column names from row {at + 1}, and left out what is above it: {titles}. "
-            "If that is wrong, set header= to the number of rows above the names."
-            if names
-            else f"Left out the title above row {at + 1}: {titles}."
-        )
+    names = None if header is None else head[at]
+    if titles := named((" ".join(filter(None, head[n])) for n in filled if n < at), 2):
+        cure = " If that is wrong, set header= to the number of rows above the names." * bool(names)
+        report.notes.append(f"Left out the title above row {at + 1}: {titles}.{cure}")
     return names, at + bool(names)
 
 
@@ -67,9 +61,6 @@ class _Shape:
     def is_title(self, n: int) -> bool:
         alone = sum(map(bool, self.head[n])) == 1 and (self.width > 2 or len(self.head[n]) == 1)
         return n < self.wide[0] and not self.is_data(n) and (alone or self.head[n][0][:1] == "#")
-
-    def first_example(self) -> int:
-        return next(n for n in self.filled if not self.is_title(n))
 
 
 def _infer(shape: _Shape, report: Report) -> int:

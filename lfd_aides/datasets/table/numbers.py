@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 # In a column of text, only these mean "missing". "None" and "-" may well be labels.
 MISSING = {"", "?", "..", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}
+MISSING |= {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}  # a spreadsheet's errors
 _MISSING_NUMBER = {mark.lower() for mark in MISSING} | {"none", "n.a.", "--", "...", *"-–—.…:"}
 
 _MONEY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩]|USD|EUR|GBP|CHF)"
