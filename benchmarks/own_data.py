@@ -9,11 +9,13 @@ rises above what it held when the job began, so the steps of one project include
 """
 
 import argparse
+import io
 import os
 import tempfile
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stdout
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -82,20 +84,21 @@ def notebook(path, target, learner):
     projects = []
 
     def choose():
-        features = [c for c in pd.read_csv(path, nrows=0) if c not in ("amount", "label")]
-        projects.append(Project(path, target=target, features=features, learner=learner))
-        projects[0].choose().run()
+        other = {"amount", "label"} - {target}
+        projects.append(Project(path, target=target, without=other, learner=learner))
+        projects[0].choose()
 
     steps = {
         "1 read and lock away": choose,
-        "2 look": lambda: projects[0].look().run(),
-        "3 compare": lambda: projects[0].compare().run(),
+        "2 look": lambda: projects[0].look(),
+        "3 compare": lambda: projects[0].compare(),
         "4 test whitened": lambda: projects[0].test("whitened"),
         "4 test cleaned": lambda: projects[0].test("cleaned"),
-        "5 script": lambda: projects[0].script().run(),
+        "5 script": lambda: projects[0].script(),
     }
     task = "classes" if target == "label" else "regression"
-    return measured({f"{task}, {learner}: {name}": step for name, step in steps.items()})
+    with redirect_stdout(io.StringIO()):
+        return measured({f"{task}, {learner}: {name}": step for name, step in steps.items()})
 
 
 def apart(function, *arguments):
@@ -131,22 +134,22 @@ def speed(xlsx):
 
 
 def false_claims(seeds):
-    from lfd_aides.datasets.table.body import Report
-    from lfd_aides.explore.own_data.methods import LEARNERS
-    from lfd_aides.explore.own_data.source import File, Source
-    from lfd_aides.explore.own_data.split import SPLITS
-    from lfd_aides.explore.own_data.study import Study
+    from lfd_aides.explore.own_data import Project
 
     for task in "classification", "regression":
-        claims = 0
+        wins = doubts = 0
         for seed in range(seeds):
             rng = np.random.default_rng(seed)
             y = rng.integers(2, size=150) if task == "classification" else rng.normal(size=150)
             table = pd.DataFrame(rng.normal(size=(150, 20))).add_prefix("x").assign(y=y)
-            study = Study(Source(File(Path("noise")), {}, table, Report()), split=SPLITS[seed % 3])
-            study.set_settings(learner=LEARNERS[seed % 2])
-            claims += not study.compare().verdict().startswith("No method beats the baseline")
-        print(f"{task}: some method beat the baseline on {claims} of {seeds} tables of noise")
+            split, learner = ("random", "stratified", "time")[seed % 3], ("k-NN", "ridge")[seed % 2]
+            with tempfile.TemporaryDirectory() as folder:
+                table.to_csv(path := Path(folder, "noise.csv"), index=False)
+                project = Project(path, split=split, learner=learner)
+            usual = project._usual
+            wins += any(usual.beats(method, "baseline") for method in usual.methods)
+            doubts += any(project._doubts(usual.best, "normalized"))
+        print(f"{task}, {seeds} tables of noise: {wins} beat the baseline, {doubts} seem dependent")
 
 
 def main():

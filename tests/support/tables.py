@@ -1,15 +1,11 @@
-"""Small made-up tables, and ways to drive the steps as a student would."""
+"""Small made-up tables, and what a step of notebook 10 shows of them."""
 
-import html
-import re
-from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from lfd_aides.datasets.table.body import Report
-from lfd_aides.explore.own_data.source import File, Source
-from lfd_aides.explore.own_data.study import Study
+from lfd_aides.explore.own_data import page
 
 INCOME, AGE, TOWN, PAID = "cost $ in $US", "_âge <ans>", 'the "town\'s"', "<b>payé</b> $_$"
 
@@ -33,41 +29,23 @@ def customers(N=150, seed=0):
     return table
 
 
-def messy_csv(table):
-    """As a European Excel saves it, with a title, money, an empty row and a stray word."""
-    shown = table.astype(object)
-    shown[INCOME] = [f"${v:,.0f}" if v == v else "?" for v in table[INCOME]]
-    for name in AGE, "spent":
-        shown[name] = [f" {v} ".replace(".", ",") for v in table[name]]
-    shown.loc[9, AGE] = "forty"
-    lines = shown.to_csv(sep=";", index=False, na_rep="NA").splitlines()
-    lines = ["Our customers;;;;;", "", *lines[:31], ";;;;;", *lines[31:], ""]
-    return "\r\n".join(lines).encode("utf-8-sig")
+def visits(seed=0):
+    """The notebook's twenty patients: only knowing which one it is helps."""
+    rng, who = np.random.default_rng(seed), np.repeat(np.arange(20), 15)
+    age, illness = rng.uniform(40, 90, 20).round(1), rng.normal(30, 10, 20)
+    score = illness[who] + rng.normal(0, 0.5, 300)
+    names = [f"p{n}" for n in who]
+    return pd.DataFrame({"who": names, "age": age[who], "pitch": rng.random(300), "score": score})
 
 
-def study_of(table, name="made-up.csv", **choices):
-    return Study(Source(File(Path(name)), {}, table, Report()), **choices)
+def outputs(step, *arguments):
+    """What the step displays: a dict of formats for text, an Image, or a live Figure."""
+    with patch.object(page, "display") as display:
+        step(*arguments)
+    return [call.args[0] for call in display.call_args_list]
 
 
-def text(step):
-    """All that a step shows as text, its figures' sentences included."""
-
-    def walk(widget):
-        if isinstance(value := getattr(widget, "value", None), str) and value.startswith("<"):
-            yield "" if value.startswith("<style>") else value
-        for child in getattr(widget, "children", ()):
-            yield from walk(child)
-
-    marked = re.sub("</?span>", "", " ".join(walk(step.box)))
-    return html.unescape(re.sub("<[^>]*>", " ", marked))
-
-
-def upload(step, name, content):
-    """Send what the browser sends, in either version of ipywidgets."""
-    about = {"name": name, "type": "text/csv", "size": len(content)}
-    if step.upload.has_trait("_counter"):
-        count = step.upload._counter + 1
-        state = {"metadata": [about], "data": [memoryview(content)], "_counter": count}
-    else:
-        state = {"value": [about | {"content": memoryview(content), "last_modified": 0}]}
-    step.upload.set_state(state)
+def text(step, *arguments):
+    """The step's tables and sentences. Nothing is drawn."""
+    with patch("lfd_aides.explore.own_data.show_figure"):
+        return "\n".join(output["text/plain"] for output in outputs(step, *arguments))

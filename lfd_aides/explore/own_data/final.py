@@ -1,68 +1,39 @@
 """Opens the test set, and remembers that it did."""
 
-from dataclasses import dataclass, field
-
 import numpy as np
 import pandas as pd
 from scipy.stats import t as student_t
 
 from lfd_aides._text import quoted
 from lfd_aides._validation import Array
-from lfd_aides.explore.own_data import methods
-from lfd_aides.explore.own_data.compare import Progress, quietly
-from lfd_aides.explore.own_data.methods import Settings
-from lfd_aides.explore.own_data.source import Source
-from lfd_aides.explore.own_data.split import Problem, labels
+from lfd_aides.explore.own_data.methods import pipeline, quietly
+from lfd_aides.explore.own_data.problem import Problem
 
 
-@dataclass(frozen=True)
-class Score:
-    method: str
-    error: float
-    interval: tuple[float, float]  # 95%, if the test rows, or their groups, are independent
-    baseline: float
-    tested: int
-    unlabelled: int
-    fitted: int
-
-
-def most_rows(settings: Settings, method: str) -> int | None:
+def fitted_rows(problem: Problem, method: str) -> pd.DataFrame:
     """Cleaning compares every pair of training rows, and k-NN every test row with each of them."""
-    if method == "cleaned":
-        return 5_000
-    return 100_000 if settings.learner == "k-NN" and method != "baseline" else None
+    most = 100_000 if problem.learner == "k-NN" else len(problem.rows)
+    return problem.rows.tail(5_000 if method == "cleaned" else most)
 
 
-def score(
-    problem: Problem, settings: Settings, method: str, test: pd.DataFrame, progress: Progress
-) -> Score:
-    rows = test.dropna(subset=[problem.target])
-    if rows.empty:
-        raise ValueError(
-            f"No test row has a value for {quoted(problem.target)}. Delete the rows without one "
-            "from the file, or choose another way to lock rows away."
-        )
-    X, y = problem.sample(most_rows(settings, method) or len(problem.rows))
-    X_test, y_test = rows[X.columns], labels(rows, problem.target, problem.task).to_numpy()
+def score(problem: Problem, method: str, test: pd.DataFrame) -> list[float]:
+    """Return the test error, and the two ends of its 95% interval."""
+    if test.empty:
+        raise ValueError(f"No test row has {quoted(problem.target)}. Delete the rows without it.")
+    rows, features = fitted_rows(problem, method), problem.features
     with quietly():
-        progress(0.1, f"fitting on {len(y):,} rows")
-        model = methods.pipeline(problem, settings, method).fit(X, y)
-        progress(0.5, f"predicting {len(rows):,} rows")
-        losses = problem.losses(y_test, model.predict(X_test))
-        guesses = methods.pipeline(problem, settings, "baseline").fit(X, y).predict(X_test)
-    error, baseline, low, high = (
-        float(problem.error(loss))
-        for loss in (
-            losses.mean(),
-            problem.losses(y_test, guesses).mean(),
-            *_interval(losses, problem.classifies, *_evidence(losses, rows, problem.group)),
-        )
-    )
-    return Score(method, error, (low, high), baseline, len(rows), len(test) - len(rows), len(y))
+        model = pipeline(problem, method).fit(rows[features], problem.labels(rows))
+        losses = problem.losses(problem.labels(test), model.predict(test[features]))
+    mean, (n, z) = losses.mean(), _evidence(losses, test, problem.group)
+    middle, half = mean, z * losses.std() / np.sqrt(max(n - 1, 1))
+    if problem.classifies:  # Wilson's, which does not shrink to nothing when no mistake is made
+        middle = (mean + z**2 / (2 * n)) / (1 + z**2 / n)
+        half = z * np.sqrt(mean * (1 - mean) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
+    return list(problem.error([mean, max(middle - half, 0), middle + half]))
 
 
 def _evidence(losses: Array, rows: pd.DataFrame, group: str | None) -> tuple[float, float]:
-    """How many independent rows these are worth, and how many standard errors make 95%."""
+    """Return how many independent rows these are worth, and how many standard errors make 95%."""
     if not group:
         return len(losses), 1.96
     gaps = losses - losses.mean()
@@ -71,50 +42,19 @@ def _evidence(losses: Array, rows: pd.DataFrame, group: str | None) -> tuple[flo
     return float(np.clip(worth, len(sums), len(gaps))), student_t.ppf(0.975, max(len(sums) - 1, 1))
 
 
-def _interval(losses: Array, are_mistakes: bool, n: float, z: float) -> tuple[float, float]:
-    mean = losses.mean()
-    if are_mistakes:  # Wilson's, which does not shrink to nothing when no mistake is made
-        middle = (mean + z**2 / (2 * n)) / (1 + z**2 / n)
-        half = z * np.sqrt(mean * (1 - mean) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
-    else:
-        middle, half = mean, z * losses.std() / np.sqrt(max(n - 1, 1))
-    return max(middle - half, 0), middle + half
+# For each table: its rows' hashes, a sample, and its scores. Rerunning a cell does not clear it.
+opened: list[tuple[Array, pd.DataFrame, dict[str, str]]] = []
 
 
-@dataclass
-class _Opened:
-    rows: Array  # a hash of each
-    sample: pd.DataFrame
-    results: dict[str, str] = field(default_factory=dict)  # in words, by the code of the choice
-
-
-class Ledger:
-    """Knows a table by its rows or its columns, so that a new split, another file name or a small
-    edit does not make it a new table."""
-
-    def __init__(self) -> None:
-        self._tables: list[_Opened] = []
-
-    def results(self, source: Source) -> dict[str, str]:
-        """Every choice that has been scored on this table."""
-        return self._find(source).results if self._tables else {}
-
-    def record(self, source: Source, choice: str, result: str) -> None:
-        opened = self._find(source)
-        if not opened.results:
-            self._tables.append(opened)
-        if (earlier := opened.results.get(choice, result)) != result:
-            opened.results[choice + earlier] = f"{earlier} (before the file was changed)"
-        opened.results[choice] = result
-
-    def _find(self, source: Source) -> _Opened:
-        rows = source.row_hashes
-        sample = source.table.iloc[:: 1 + len(rows) // 200].copy()
-        for old in self._tables:
-            same_columns = len(old.rows) == len(rows) and _agree(old.sample, sample)
-            if same_columns or np.isin(rows, old.rows).mean() > 0.5:
-                return old
-        return _Opened(rows, sample)
+def results_on(table: pd.DataFrame) -> dict[str, str]:
+    """Return the record of this table's test scores. A small edit does not make it a new table."""
+    hashes = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    sample = table.iloc[:: 1 + len(table) // 200].copy()
+    for old, seen, results in opened:
+        if len(old) == len(hashes) and _agree(seen, sample) or np.isin(hashes, old).mean() > 0.5:
+            return results
+    opened.append((hashes, sample, {}))
+    return opened[-1][2]
 
 
 def _agree(old: pd.DataFrame, new: pd.DataFrame) -> bool:
@@ -126,6 +66,3 @@ def _agree(old: pd.DataFrame, new: pd.DataFrame) -> bool:
         if not before.is_monotonic_increasing and before.value_counts().max() < 0.8 * len(before):
             alike.append((before == now).mean() > 0.9)
     return 2 * sum(alike) > len(alike)
-
-
-ledger = Ledger()  # lasts as long as the kernel, so that rerunning a cell does not clear it

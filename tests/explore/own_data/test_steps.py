@@ -1,210 +1,264 @@
-"""The notebook's five steps, driven through their widgets."""
+"""That nothing leaks, that the numbers are right, and that the page and the script repeat them."""
 
-import gc
 import re
-import weakref
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
-from matplotlib.text import Text
+from IPython.display import Image
+from scipy.spatial.distance import pdist
+from scipy.stats import binomtest
+from sklearn.model_selection import cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
-from lfd_aides.explore.own_data import Project, drawing, final
-from lfd_aides.explore.own_data.split import SPLITS, lock_away
+from lfd_aides import Normalize, Whiten
+from lfd_aides.explore.own_data import Project, columns, final, methods
+from lfd_aides.explore.own_data.problem import lock_away
 from lfd_aides.figures import Figure
-from lfd_aides.figures._canvas import Canvas
 from lfd_teach.refresh import ROOT
-from tests.support.tables import AGE, INCOME, PAID, TOWN, customers, messy_csv, text, upload
+from tests.support.notebooks import code_of
+from tests.support.tables import AGE, INCOME, PAID, TOWN, customers, outputs, text, visits
+
+SPLITS = "random", "stratified", "time"
+slow = pytest.mark.slow
 
 
-def run_all(project):
-    steps = project.choose(), project.look(), project.compare(), project.test(), project.script()
-    for step in steps:
-        step.run()
-    return steps
+@pytest.mark.parametrize("split", SPLITS)
+def test_a_fifth_is_locked_away(split):
+    table = pd.DataFrame({"y": ["a"] * 79 + ["b"] * 20 + ["c"]})
+    training, test = lock_away(table, split, "y", None)
+    assert len(test) == 20 and sorted([*training.index, *test.index]) == list(range(100))
+    if split == "stratified":
+        assert test.y.value_counts().to_dict() == {"a": 16, "b": 4}
+    assert (list(test.index) == list(range(80, 100))) == (split == "time")
 
 
-def figures(step):
-    return [part for part in step.parts() if isinstance(part, Figure)]
+@pytest.mark.parametrize("split", SPLITS)
+def test_a_group_is_on_one_side_of_every_split(project_of, split):
+    table = visits().sample(frac=0.8, random_state=1).replace({"who": {"p3": np.nan}})
+    project = project_of(table, group="who", split=split)
+    who, (X, _, folds) = project.table.who.fillna(""), project.folds()
+    assert who[X.index].nunique() == 16 and not set(who[X.index]) & set(who.drop(X.index))
+    assert not any(set(who[X.index[a]]) & set(who[X.index[b]]) for a, b in folds)
 
 
-def ends(figure):
-    yield figure.state()
-    for stop in 0, -1:
-        yield figure.state({control.name: control.stops[stop] for control in figure.controls})
+def test_in_time_order_a_fold_is_predicted_from_its_past(project_of):
+    X, _, folds = project_of(customers(), split="time").folds()
+    assert list(X.index) == list(range(120))
+    assert all(fitted.max() < held.min() for fitted, held in folds)
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(table):
-        table.to_csv(tmp_path / "table.csv", index=False)
-        return tmp_path / "table.csv"
-
-    return save
-
-
-def test_run_all_on_the_penguins_bears_out_the_prose_and_leaves_the_test_set_closed(capsys):
-    project = Project()
-    _, look, compare, test, script = run_all(project)
-    assert "With “body_mass_g” multiplied by 1, it supplies 100.0%" in text(look)
-    result = compare.study.comparison
-    assert result.gap("raw", "normalized").size > result.gap("raw", "normalized").noise
-    gaps = [result.gap(method, "normalized") for method in result.losses]
-    assert not any(gap.is_clear and gap.size < 0 for gap in gaps)
-    assert "closed" in text(test) and test.button.disabled and "model" not in text(script)
-    assert not final.ledger.results(test.study.source)
-
-    project.test("whitened")
-    assert "model.fit" in text(script)
-    exec(script.study.script("whitened"), {})
-    assert capsys.readouterr().out.strip().capitalize() in text(test)
+@pytest.mark.parametrize("split, group", [(s, g) for s in SPLITS for g in (None, "who")])
+def test_the_notebooks_own_split_and_pipeline_are_the_projects(project_of, split, group):
+    table = visits().assign(ill=lambda t: np.where(t.pitch > 0.5, "yes", "no"))
+    project = project_of(table, split=split, group=group, target="score" if group else "ill")
+    page = {"project": project, "print": (printed := []).append}
+    for cell, _ in code_of("10"):
+        if not re.search(r"^project", cell, re.M):
+            exec(cell, page)
+    assert set(page["locked"].index) == set(project._test.index)
+    errors = [project._problem.error(fold.mean()) for fold in project._usual.by_fold("normalized")]
+    assert [line.split()[-1] for line in printed[1:]] == [
+        f"{error:{'.4g' if group else '.1%'}}" for error in errors
+    ]
 
 
-@pytest.mark.parametrize("split, target", list(zip(SPLITS, ["spent", PAID, PAID], strict=True)))
-def test_changing_the_test_rows_changes_nothing_before_step_4(saved, split, target):
+def test_the_errors_match_the_lessons_own_transforms(project_of):
+    project = project_of(customers().dropna(), features=[INCOME, AGE, "spent"])
+    X, y, folds = project.folds()
+    for method, steps in {"raw": [], "normalized": [Normalize()], "whitened": [Whiten()]}.items():
+        model = make_pipeline(*steps, KNeighborsClassifier(5))
+        assert project._usual.error(method) == np.mean(
+            cross_val_predict(model, X, y, cv=folds) != y
+        )
+
+
+@slow
+@pytest.mark.parametrize("target", [PAID, "spent"])
+def test_the_unit_slider_gives_the_error_of_a_table_in_that_unit(project_of, target):
+    table = customers(80)
+    figure = outputs(project_of(table, target=target).look, AGE)[1]
+    for factor in 1, 10_000:
+        rescaled = project_of(table.assign(**{AGE: table[AGE] * factor}), target=target)
+        sentence = figure.render({"factor": factor}).sentence
+        assert sentence.endswith(f"of {rescaled._usual.written('raw')}.") and AGE in sentence
+
+
+def test_shares_of_the_distance_match_all_pairs(project_of):
+    project = project_of(customers(60).assign(shop=[f"s{n % 13}" for n in range(60)]), target=PAID)
+    X = project.folds()[0]
+    for name in X:
+        Z = methods.pipeline(project_of(project.table, target=PAID, features=name)._problem, "raw")
+        pairs = pdist(Z[0].fit_transform(X), "sqeuclidean")
+        assert columns.spread(X[name]) == pytest.approx(pairs.sum() / len(X) ** 2)
+
+
+def test_whitening_touches_numbers_only_and_survives_a_singular_sigma(project_of):
+    table = customers().assign(twice=lambda t: 2 * t[AGE], one=1.0)
+    project = project_of(table, target=PAID, features=[INCOME, AGE, "twice", "one", TOWN])
+    X = project.folds()[0]
+    Z = methods.pipeline(project._problem, "whitened")[0].fit_transform(X)
+    assert Z.shape[1] == 2 + X[TOWN].nunique(dropna=False)
+    np.testing.assert_allclose(np.cov(Z[:, :2].T), np.eye(2), atol=1e-9)
+    assert set(Z[:, 2:].ravel()) == {0, 1}
+
+
+@slow
+@pytest.mark.parametrize("split, target", [("stratified", PAID), ("time", "spent")])
+def test_changing_the_test_rows_changes_nothing_before_step_4(project_of, split, target):
     def seen(table):
-        project = Project(saved(table), target=target, split=split)
-        steps = run_all(project)
-        pictures = [live.layer.value for step in steps for live in step._lives.values()]
-        assert len(pictures) == 4
-        before = [text(step) for step in steps], pictures
-        return before, steps[3].study.open_test_set("normalized").error
+        project = project_of(table, target=target, split=split)
+        shown = [*outputs(project.choose), *outputs(project.look), *outputs(project.compare)]
+        kinds = [type(output) for output in shown]
+        assert (kinds.count(Image), kinds.count(Figure)) == (2, 1)
+        shown = [o.render().image.tobytes() if isinstance(o, Figure) else o for o in shown]
+        return [getattr(o, "data", o) for o in shown], text(project.test, "normalized")
 
     table = customers(80).assign(flat=1.0)
-    _, test = lock_away(table, split, target)
-    changed = table.copy()
-    changed.loc[test, [AGE, INCOME, "flat"]] = np.random.default_rng(0).normal(1e4, 1e3, (16, 3))
-    changed.loc[test[::2], [AGE, "id"]] = np.nan, 7
-    changed.loc[test, TOWN] = "unheard of"
+    test, changed = lock_away(table, split, target, None)[1].index, table.copy()
+    changed.loc[test, [AGE, INCOME, "flat"]] = np.random.default_rng(0).normal(1e6, 1e3, (16, 3))
+    changed.loc[test, [TOWN, "id"]] = "unheard of", 7
     if split != "stratified":  # there the targets decide the split
-        changed.loc[test, target] = 0.5 if target == "spent" else "a new class"
-        changed.loc[test[0], target] = np.nan
-    before, score = seen(table)
-    final.ledger = final.Ledger()
-    after, changed_score = seen(changed)
-    assert before == after
-    assert score != changed_score
+        changed.loc[test, target] = 0.5
+    (before, score), _, (after, changed_score) = seen(table), final.opened.clear(), seen(changed)
+    assert before == after and score != changed_score
 
 
-def test_a_change_leaves_no_stale_result_and_a_rerun_does_not_dodge_the_warning(saved):
-    path = saved(customers(60))
-    choose, look, compare, test, script = run_all(Project(path))
-    test.method.value = "raw"
-    test.button.click()
-    assert "Test error" in text(test) and "honest" not in text(test) and "model" in text(script)
-
-    choose.features.value = (AGE,)
-    assert f"With “{AGE}”" in text(look) and "need two numeric features" in text(look)
-    assert "not been compared" in text(compare) and not compare._lives
-    assert "Test error" not in text(test) and "model" not in text(script)
-    assert "A second look is not a test" in text(test)
-    compare.button.click()
-    assert "The lowest error" in text(compare)
-    compare.menus["learner"].value = "ridge"
-    assert "not been compared" in text(compare)
-    choose.task.value = "regression"
-    assert all("holds text" in text(step) for step in (choose, look, compare, test))
-
-    table = weakref.ref(choose.study.source.table)
-    again = Project(path)
-    assert all("Run this cell again" in text(step) for step in (choose, look, test, script))
-    gc.collect()
-    assert table() is None
-    assert "honest" not in text(again.test("raw"))
-    assert "no longer honest" in text(again.test("PCA"))
-    again.script().run()
-    assert "optimistic" in text(again.script())
+@pytest.mark.parametrize("target", [pytest.param(PAID, marks=slow), "spent"])
+@pytest.mark.parametrize("n, method", list(enumerate(methods.METHODS)))
+def test_the_script_prints_the_test_score(project_of, capsys, monkeypatch, target, n, method):
+    monkeypatch.setattr(Project, "_warnings", lambda self: [("Mind this. " * 20, "Look!")])
+    table = customers(100).assign(shop=np.arange(100) // 4).replace({INCOME: {np.nan: -1}})
+    table.loc[::11, target] = np.nan
+    project = project_of(
+        table, "clientèle's $.csv", target=target, split=SPLITS[n % 3], k=3, lam=10, keep=2,
+        learner=["k-NN", "ridge"][n % 2], group="shop" if n > 3 else None, missing=-1,
+    )  # fmt: skip
+    shown = text(project.test, method)
+    project.script()
+    exec(script := capsys.readouterr().out, ran := {})
+    assert f"error: {project._problem.write(ran['error'])}." in shown and "# Look!" in script
+    assert list(ran["train"].index) == list(project.folds()[0].index)
+    assert f"on {len(ran['test'])} test rows" in shown
 
 
-def test_a_file_is_uploaded_or_read_and_its_keywords_are_offered(saved):
-    project = Project()
-    choose, test = project.choose(), project.test("raw")
-    choose.run()
-    upload(choose, "mine.csv", messy_csv(customers()).decode("utf-8-sig").encode("cp1252"))
-    assert "encoding='cp1252'" in text(choose)
-    assert "No table is loaded" in text(test) and "Test error" not in text(test)
-    choose.keywords["encoding"].value = "'cp1252'"
-    assert "“forty” in row 13" in text(choose) and choose.target.value == PAID
-    assert "closed" in text(test) and test.button.disabled
-    assert 'load_table("mine.csv", encoding="cp1252")' in choose.study.script("raw")
-
-    choose.path.value = "absent.csv"
-    choose.read.click()
-    assert "There is no file at" in text(choose)
-    choose.path.value = f'"{saved(customers(40))}"'
-    choose.read.click()
-    assert "has 40 rows" in text(choose) and choose.keywords["encoding"].value == ""
-    choose.keywords["header"].value = "None"
-    assert choose.target.value == "column 6"
+def test_a_sample_is_the_same_in_the_script(project_of, capsys, monkeypatch):
+    monkeypatch.setattr(final, "fitted_rows", lambda problem, method: problem.rows.tail(30))
+    monkeypatch.setattr(Project, "_warnings", lambda self: [])
+    project = project_of(customers(), target="spent")
+    shown = text(project.test, "raw")
+    project.script()
+    exec(capsys.readouterr().out, ran := {})
+    assert f"error: {ran['error']:.3g}. That is for raw, fitted on 30 " in shown
 
 
-def test_a_mended_upload_keeps_the_choices_and_its_script_runs_in_a_cell(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.csv").write_bytes(b"my other work")
-    table = customers().assign(shop=np.arange(150) % 15)
-    table.loc[:3, "spent"] = -999
-    project = Project()
-    choose, *_, script = run_all(project)
-    upload(choose, "mine.csv", table.to_csv(index=False).encode())
-    choose.target.value, choose.group.value = "spent", "shop"
-    choose.features.value = (AGE, TOWN)
-    choose.keywords["missing"].value = "{'spent': −999}"
-    upload(
-        choose, "mine.csv", table[:-1].assign(new=np.arange(149) / 7).to_csv(index=False).encode()
-    )
-    assert "has 149 rows" in text(choose) and not choose.upload.value
-    assert (choose.target.value, choose.group.value) == ("spent", "shop")
-    assert choose.features.value == (AGE, TOWN) and choose.study.source.table.spent.hasnans
-
-    project.test("normalized")
-    exec(script.study.script("normalized"), ran := {})
-    assert ran["error"] == pytest.approx(script.study.score.error)
-    assert "mine (2).csv" in text(script) and len(list(tmp_path.iterdir())) == 2
-    assert (tmp_path / "mine.csv").read_bytes() == b"my other work"
+def test_the_interval_is_wilsons(project_of):
+    project = project_of(customers())
+    error, *interval = final.score(project._problem, "raw", project._test)
+    exact = binomtest(round(error * 30), 30).proportion_ci(method="wilson")
+    assert interval == pytest.approx(list(exact), abs=1e-4)
 
 
-def test_figures_show_names_as_typed_and_fit_their_sheet(saved):
-    wide = np.random.default_rng(0).normal(size=(60, 14))
-    table = customers(60).assign(
-        **{f"a rather long name for column {n}": wide[:, n] for n in range(14)}
-    )
-    project = Project(saved(table), target=PAID)
-    project.compare().run()
-    drawn = set()
-    for figure in figures(project.look()) + figures(project.compare()):
-        canvas = Canvas(figure)
-        assert len({canvas.render(state).image.tobytes() for state in ends(figure)}) > 1
-        for label in canvas.sheet.findobj(Text):
-            if label.get_visible() and label.get_text():
-                drawn.add(label.get_text().strip())
-                assert not label.get_parse_math() or "$" not in label.get_text()
-                assert canvas.sheet.bbox.padded(1).contains(*label.get_window_extent().p0), label
-    assert {INCOME, AGE, "_oui $1$", "<non>"} <= drawn
+@slow
+def test_the_interval_allows_for_groups(project_of):
+    covered = []
+    for seed in range(40):
+        table = visits(seed).assign(ill=lambda t: (t.pop("score") > 30) * 1)
+        project = project_of(table, group="who")
+        _, low, high = final.score(project._problem, "baseline", project._test)
+        covered.append(low <= 0.5 <= high)  # a new patient is ill half of the time
+    assert np.mean(covered) >= 0.9
 
 
-def test_the_unit_slider_works_on_any_column(saved):
-    look = Project(saved(customers(60)), features=[AGE, TOWN]).look()
-    look.run()
-    for name in look.column.options:
-        look.column.value = name
-        figure = figures(look)[0]
-        canvas = Canvas(figure)
-        for factor, share in (1e-6, r"0\.0%"), (1e6, r"(99\.9|100\.0)%"):
-            with canvas.drawn(figure.state({"factor": factor})) as (sentence, _):
-                assert f"“{name}”" in sentence and re.search(f"supplies {share}", sentence)
+def test_no_way_round_the_second_opening(project_of, monkeypatch):
+    monkeypatch.setattr(Project, "_doubts", lambda *_: [])
+    monkeypatch.setattr("lfd_aides.explore.own_data.Validation.best", "raw")
+
+    def is_warned(table, **choices):
+        final.opened.clear()
+        text(project_of(customers()).test, "raw")
+        return "more than one choice" in text(project_of(table, "new.csv", **choices).test, "raw")
+
+    assert not is_warned(customers())
+    assert "opened before, for raw" in text(project_of(customers(), k=9).test)
+    assert is_warned(customers(), k=9) and is_warned(customers(), split="time")
+    assert is_warned(customers()[:-9]) and is_warned(customers().assign(n=1.5), target="spent")
+    assert is_warned(customers().mask(np.random.default_rng(0).random((150, 6)) < 0.2))
+    assert not is_warned(customers(seed=1))  # the same length, names and ids
 
 
-def test_long_work_moves_a_progress_bar_and_a_crash_is_shown(saved, monkeypatch):
-    compare, shares = Project(saved(customers(40))).compare(), []
-    compare._bar.observe(lambda change: shares.append(change.new), "value")
-    monkeypatch.setattr(drawing, "contest", lambda comparison: 1 / 0)
-    compare.run()
-    assert len(shares) > 30 and shares == sorted(shares)
-    assert "ZeroDivisionError" in text(compare)
+def test_poor_columns_are_named_and_left_out_unless_chosen(project_of):
+    table = customers().assign(
+        one=1, none=np.nan, who=[f"p{n}" for n in range(150)], day=["1/1/24", "1/1/23"] * 75,
+        shopID=np.arange(150) % 30, price=np.arange(150) * 997, tick=["x", np.nan] * 75,
+    )  # fmt: skip
+    table.loc[:2, "spent"] = np.nan
+    project = project_of(table, target="spent", split="time", without=PAID)
+    assert list(project.folds()[0]) == [INCOME, AGE, TOWN, "price", "tick"]
+    shown = text(project.choose)
+    for said in "empty.*“none”", "constant.*“one”", "“id”, “who”, “shopID”", "dates.*“day”":
+        assert re.search(said, shown)
+    assert "3 training rows with no target" in shown
+    assert list(project_of(table, target="spent", features=["id"]).folds()[0]) == ["id"]
 
 
-def test_the_committed_notebook_shows_four_pictures_and_no_test_score():
+def test_features_past_the_limit_are_named(project_of):
+    table = pd.DataFrame(np.random.default_rng(0).random((30, 504))).add_prefix("x")
+    project = project_of(table)
+    assert "“x500”, “x501”, “x502”." in text(project.choose)
+    assert "the first 500 of 503 features" in text(project.test)
+
+
+def test_names_stay_text(project_of):
+    (shown,) = outputs(project_of(customers()).choose)
+    assert "&lt;b&gt;payé&lt;/b&gt; <span>$</span>" in shown["text/html"]
+    assert PAID in shown["text/plain"]
+
+
+@slow
+@pytest.mark.parametrize("features", [[TOWN, PAID], ["年齢"], ["年齢", "flat"]])
+def test_every_step_runs_on_odd_features(project_of, features):
+    table = customers(50).rename(columns={AGE: "年齢"}).assign(flat=1)
+    project = project_of(table, target="spent", features=features)
+    assert len(outputs(project.look)) >= 2
+    assert "The lowest RMS error" in outputs(project.compare)[0]["text/plain"]
+
+
+@pytest.mark.parametrize(
+    "table, choices, message, cure",
+    [
+        (customers(20), {}, "in 16 training rows", None),
+        (customers().assign(y=1), {}, "1 value", {"target": PAID}),
+        (customers(), {"task": "regression"}, "holds text", {"task": "classification"}),
+        (customers(), {"target": AGE, "task": "classification"}, "many", {"task": "regression"}),
+        (customers(), {"features": []}, "0 features", {"features": AGE}),
+        (customers(), {"features": [PAID]}, "column cannot be", {"features": [AGE]}),
+        (customers(), {"without": "Id"}, "column cannot be", {"without": "id"}),
+        (customers(), {"target": "Spent"}, "Choose from .*“spent”", {"target": "spent"}),
+        (customers(), {"group": TOWN}, "over 5 values", {"group": None}),
+        (customers(), {"k": 0}, "k=", {"k": 1}),
+    ],
+)
+def test_choices_that_cannot_work_get_a_cure(project_of, table, choices, message, cure):
+    with pytest.raises(ValueError, match=message):
+        project_of(table, **choices)
+    assert not cure or "locked away" in text(project_of(table, **choices | cure).choose)
+
+
+@slow
+def test_a_fold_that_is_too_small_for_k_gets_a_cure(project_of):
+    with pytest.raises(ValueError, match="Set k=4 or less"):
+        project_of(customers(30), split="time").compare()
+    assert "normalized" in text(project_of(customers(30), split="time", k=4).compare)
+
+
+def test_the_committed_notebook_bears_out_its_prose_and_leaves_the_test_set_closed():
     cells = nbformat.read(ROOT / "notebooks" / "10_your_own_data.ipynb", 4).cells
-    outputs = [output.data for cell in cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in data for data in outputs) == 4
-    assert "The test set is closed" in str(outputs) and "Test error" not in str(outputs)
+    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    assert sum("image/png" in data for data in shown) == 3
+    words = "\n".join(data.get("text/plain", "") for data in shown)
+    assert re.search(r"body_mass_g .* 100\.0%", words) and re.search("raw .* better worse", words)
+    assert not re.search(r"% \w+( noise)? better", words) and "independent" not in words
+    assert "The test set is closed" in words and "Test error" not in words
