@@ -36,7 +36,8 @@ def list_questions(sources: Path) -> None:
         questions = questions_of(read_notebook(path))
         for q in questions:
             marked = sum(role(c).get("solution", False) and points_of([c]) > 0 for c in q.cells)
-            cost = f"{q.minutes or '?':>3} min {points_of(q.cells):3g} points {marked} to mark"
+            points = f"{points_of(q.cells):3g} point{' ' if points_of(q.cells) == 1 else 's'}"
+            cost = f"{q.minutes or '?':>3} min {points} {marked} to mark"
             about = "".join(f" | {part}" for part in (q.topic, q.needs) if part)
             print(f"{f'{name}:{q.number}':11}{cost}  {q.title}{about}")
         if not questions:

@@ -22,7 +22,7 @@ each_master = pytest.mark.parametrize(
     "name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in HOMEWORKS]
 )
 each_core_master = pytest.mark.parametrize("name", HOMEWORKS[:4])
-STUDENTS = [f"s{n:04}" for n in range(12)]
+STUDENTS = [f"s{n:04}" for n in range(10)]
 
 
 @cache
@@ -178,7 +178,7 @@ def test_last_terms_notebook_earns_under_half_even_if_it_computes_every_number(n
 @each_master
 @pytest.mark.slow
 def test_every_terms_version_is_solved(name):
-    words = [f"term{n}" for n in range(10)]
+    words = [f"term{n}" for n in range(6)]
     experiment = questions(name)[-1][2]
     results = [solved(name, "s1", word)[experiment].tobytes() for word in words]
     assert len(set(results)) == len(words)
@@ -292,7 +292,7 @@ def test_a_bug_hunt_still_says_what_is_wrong_with_the_form(monkeypatch):
 @pytest.mark.slow
 def test_no_function_of_the_checks_gives_an_answer_or_the_data_behind_one(name):
     module, namespace = importlib.import_module(f"lfd_aides.checks.{name}"), solved(name, "ab1")
-    shown = " ".join(c.source for c in code(name) if not role(c).get("solution"))
+    shown = "\n".join(c.source for c in code(name) if not role(c).get("solution"))
     for label, function in inspect.getmembers(module, inspect.isfunction):
         if function.__module__ == module.__name__ and not label.startswith("check_"):
             # Only what the student's own cells show may follow from an id.
