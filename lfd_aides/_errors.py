@@ -20,15 +20,19 @@ class Mistake(Exception):
         self.kind = kind
 
 
-def in_brief(error: BaseException) -> str:
-    """Return an error's message, and the last line of the notebook's own code that led to it."""
-    said, cause, where = f"{type(error).__name__}: {error}", error, ""
-    while cause:
-        for frame in traceback.extract_tb(cause.__traceback__):
+def own_line(error: BaseException | None) -> str:
+    """Return the last line of the notebook's own code that led to an error, with its place."""
+    found = ""
+    while error:
+        for frame in traceback.extract_tb(error.__traceback__):
             if frame.line and not frame.filename.startswith(_NOT_THEIRS):
-                where = f"\n\nIn {frame.name}, line {frame.lineno}:\n    {frame.line}"
-        cause = cause.__context__  # type: ignore[assignment]
-    return said + where
+                found = f"In {frame.name}, line {frame.lineno}:\n    {frame.line}"
+        error = error.__context__
+    return found
+
+
+def in_brief(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}\n\n{own_line(error)}".strip()
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from lfd_aides._errors import Mistake
+from lfd_aides._errors import Mistake, own_line
 from lfd_aides.figures import _layout
 from lfd_aides.figures._description import Description, State
 from lfd_aides.figures._limits import fitted_panels
@@ -122,7 +122,8 @@ class Canvas:
         try:
             sentence = self.figure.draw(*self.axes, **self.figure.values(state))
         except Mistake as mistake:
-            sentence = f"{WAITING} {mistake}".replace("`", "")
+            where = own_line(mistake) if mistake.kind == "error" else ""
+            sentence = f"{WAITING} {mistake} {where}".replace("`", "").strip()
         for ax, fixed in zip(self.axes, self._settings, strict=True):
             # The axes were painted once, so the picture would no longer match them.
             if changed := {

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from matplotlib import pyplot
 
 from lfd_aides.figures import Figure
@@ -38,3 +39,18 @@ def test_no_axis_says_that_it_has_no_unit_and_the_book_is_cited_by_section(numbe
     panels = [panel for figure in lesson(number).figures.values() for panel in figure.panels]
     assert not [panel for panel in panels if "no unit" in panel.xlabel + panel.ylabel]
     assert re.search(r"[Ss]ections? 9\.\d", lesson(number).text)
+
+
+def test_each_question_gives_its_verdict_and_knows_what_its_figure_shows(number):
+    for figure in (each for each in lesson(number).figures.values() if each.question):
+        advice = "check that the answer is still right, and run: python -m scripts.record_results"
+        assert figure.question.shows, advice
+        assert "The answer is" in figure.spec()["question"]["verdicts"][""], advice
+
+
+def test_an_error_in_any_figure_is_shown_in_brief(number):
+    explore = lesson(number).namespace["explore"]
+    for name in set(explore.__all__) - {"QUESTIONS"}:
+        with pytest.raises(TypeError) as failure:
+            getattr(explore, name)(typo=1)
+        assert "unexpected keyword" in failure.value._render_traceback_()[0]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.cleaning.labels import (
     flagged_digits,
     islands,
@@ -18,3 +19,4 @@ __all__ = [
     "QUESTIONS", "flagged_digits", "islands", "one_outlier", "rare_cluster", "sound_point",
     "two_noises", "your_cleaner",
 ]  # fmt: skip
+shorten_errors(globals())

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.hints.drawing import (
     credit_policy,
     hint_and_rivals,
@@ -23,3 +24,4 @@ __all__ = [
     "virtual_digits",
     "your_odd_fit",
 ]
+shorten_errors(globals())

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.nonlinear.drawing import (
     bent_wire,
     digit_map,
@@ -27,3 +28,4 @@ __all__ = [
     "score_maps",
     "your_isomap",
 ]
+shorten_errors(globals())

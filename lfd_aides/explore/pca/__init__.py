@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.pca.clouds import (
     far_point,
     grab_a_cloud,
@@ -39,3 +40,4 @@ __all__ = [
     "turn_direction",
     "your_denoiser",
 ]
+shorten_errors(globals())

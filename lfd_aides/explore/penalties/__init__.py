@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.penalties.contests import (
     choose_lambda,
     choose_neighbors,
@@ -22,3 +23,4 @@ __all__ = [
     "QUESTIONS", "choose_lambda", "choose_neighbors", "choose_order", "count_fits", "random_signs",
     "real_optimism", "shuffled_targets", "your_penalty",
 ]  # fmt: skip
+shorten_errors(globals())

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.scaling.bank import income_units, your_normalizer
 from lfd_aides.explore.scaling.units import (
     credit_units,
@@ -22,3 +23,4 @@ __all__ = [
     "three_learners",
     "your_normalizer",
 ]
+shorten_errors(globals())

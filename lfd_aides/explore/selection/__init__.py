@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.selection.noise import noise_columns, your_filter
 from lfd_aides.explore.selection.search import against_pca, greedy_steps, hidden_pair, lucky_columns
 from lfd_aides.figures import Question
@@ -17,3 +18,4 @@ __all__ = [
     "noise_columns",
     "your_filter",
 ]
+shorten_errors(globals())

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.snooping.leaks import (
     by_hand,
     patient_scores,
@@ -27,3 +28,4 @@ __all__ = [
     "selection_leak",
     "your_selection",
 ]
+shorten_errors(globals())

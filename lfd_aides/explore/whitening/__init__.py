@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lfd_aides.explore import shorten_errors
 from lfd_aides.explore.whitening.clouds import many_roots, small_cloud, three_steps, your_whitener
 from lfd_aides.explore.whitening.effects import distortions, new_batch, soft_whitening, thermometers
 from lfd_aides.figures import Question
@@ -19,3 +20,4 @@ __all__ = [
     "three_steps",
     "your_whitener",
 ]
+shorten_errors(globals())
