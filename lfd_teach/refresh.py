@@ -24,11 +24,7 @@ from lfd_teach.homework.bank import compose
 from lfd_teach.homework.masters import add_hand_in, is_hand_in, questions_of
 
 ROOT = Path(__file__).parents[1]
-STILL = f"""
-{figures_shown_by("lambda figure: figure.still()")}
-get_ipython().display_formatter.ipython_display_formatter.for_type_by_name(
-    "lfd_aides.explore.own_data.session", "Step", lambda step: step.still()
-)"""
+STILL = figures_shown_by("lambda figure: figure.still()")
 
 
 def pairs() -> dict[Path, Path]:

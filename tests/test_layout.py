@@ -10,11 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from lfd_aides import figures
+
 ROOT = Path(__file__).parents[1]
 MATHEMATICS = ["preprocessing", "pca", "neighbors"]
 MATHEMATICS += ["selection", "nonlinear", "hints", "cleaning", "penalties"]
 LAYERS = [
-    ["_text", "_quiet", "_errors", "_stand_in"], ["_validation"], ["_numerics"], MATHEMATICS,
+    ["_text", "_quiet", "_errors"], ["_validation"], ["_numerics"], MATHEMATICS,
     ["datasets"], ["figures"], ["checks"], ["explore"], ["lfd_teach"],
     ["__init__", "__main__"],  # the ways in
 ]  # fmt: skip
@@ -71,7 +73,11 @@ def test_a_private_name_stays_in_its_folder_and_those_inside_it():
 def test_lessons_use_only_the_public_kits_and_mathematics():
     used = [(module, name) for module, name in OURS if module.startswith("lfd_aides.explore")]
     kit = {name.split(".", 2)[2] for _, name in used if name.startswith("lfd_aides.figures")}
-    assert {"Figure", "look"} <= kit <= set(importlib.import_module("lfd_aides.figures").__all__)
+    assert (
+        {"Figure", "look"}
+        <= kit
+        <= {*figures.__all__, *(f"look.{n}" for n in figures.look.__all__)}
+    )
     for module, name in used:
         if name.split(".")[1] in ["checks", *MATHEMATICS]:
             last, code = name.rpartition(".")[2], FILES[module].read_text(encoding="utf-8")

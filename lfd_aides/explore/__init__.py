@@ -1,12 +1,15 @@
 """The interactive figures, one folder to a notebook. End a cell with a figure to show it."""
 
-import inspect
+from inspect import isfunction
 from typing import Any
 
 from lfd_aides._errors import briefly
 
 
-def shorten_errors(lesson: dict[str, Any]) -> None:
-    """Make each figure of a lesson's module show a typo's own line, and not our call stack."""
-    figures = {name: lesson[name] for name in lesson["__all__"] if inspect.isfunction(lesson[name])}
-    lesson |= {name: briefly()(figure) for name, figure in figures.items()}
+def exported(lesson: dict[str, Any]) -> list[str]:
+    """Return `__all__` for a lesson, whose figures then show a typo's line, and not our stack."""
+    figures = [
+        name for name, value in lesson.items() if isfunction(value) and value is not exported
+    ]
+    lesson |= {name: briefly()(lesson[name]) for name in figures}
+    return ["QUESTIONS", *figures]

@@ -62,7 +62,7 @@ class Figure(Description):
     """
 
     def ask(self, question: Question) -> "Figure":
-        """The same figure under a question. The verdict comes once the student has dragged."""
+        """The same figure under a question. The verdict shows at the question's own setting."""
         return replace(self, question=question)
 
     def render(

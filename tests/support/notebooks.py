@@ -106,8 +106,6 @@ def run(code):
                 result.questions += [value.question] if value.question else []
             elif isinstance(value, Question):
                 result.questions.append(value)
-            elif hasattr(value, "_ipython_display_"):
-                value._ipython_display_()  # a step of notebook 10 does its work as it is shown
             if solution:
                 run_cell(solution, result.namespace)
                 solved = run_cell(ast.unparse(ast.parse(source).body[-1]), result.namespace)

@@ -1,8 +1,9 @@
 """Figures for lesson 08: examples that do harm, and two ways to find them."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.cleaning.labels import (
     flagged_digits,
     islands,
@@ -14,9 +15,4 @@ from lfd_aides.explore.cleaning.outliers import one_outlier, sound_point
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS", "flagged_digits", "islands", "one_outlier", "rare_cluster", "sound_point",
-    "two_noises", "your_cleaner",
-]  # fmt: skip
-shorten_errors(globals())
+__all__ = exported(globals())

@@ -1,8 +1,9 @@
 """Figures for lesson 07: three hints, their rivals, and what a false one costs."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.hints.drawing import (
     credit_policy,
     hint_and_rivals,
@@ -14,14 +15,4 @@ from lfd_aides.explore.hints.drawing import (
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS",
-    "credit_policy",
-    "hint_and_rivals",
-    "symmetry",
-    "turned_copies",
-    "virtual_digits",
-    "your_odd_fit",
-]
-shorten_errors(globals())
+__all__ = exported(globals())

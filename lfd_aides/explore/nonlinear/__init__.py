@@ -1,8 +1,9 @@
 """Figures for lesson 06: data that lie on a curve or a sheet, and how to flatten them."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.nonlinear.drawing import (
     bent_wire,
     digit_map,
@@ -16,16 +17,4 @@ from lfd_aides.explore.nonlinear.drawing import (
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS",
-    "bent_wire",
-    "digit_map",
-    "kernel_width",
-    "one_false_link",
-    "polar_pca",
-    "rolled_sheet",
-    "score_maps",
-    "your_isomap",
-]
-shorten_errors(globals())
+__all__ = exported(globals())

@@ -1,8 +1,9 @@
 """Figures for lesson 03: principal components, of clouds and of digits."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.pca.clouds import (
     far_point,
     grab_a_cloud,
@@ -23,21 +24,4 @@ from lfd_aides.explore.pca.digits import (
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS",
-    "digit_components",
-    "digit_features",
-    "draw_a_digit",
-    "far_point",
-    "grab_a_cloud",
-    "misses_the_target",
-    "mixture",
-    "rebuild_digits",
-    "rotation",
-    "three_traps",
-    "turn_cloud",
-    "turn_direction",
-    "your_denoiser",
-]
-shorten_errors(globals())
+__all__ = exported(globals())

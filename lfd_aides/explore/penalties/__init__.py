@@ -1,8 +1,9 @@
 """Figures for lesson 09: penalties that are found by fitting random targets."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.penalties.contests import (
     choose_lambda,
     choose_neighbors,
@@ -18,9 +19,4 @@ from lfd_aides.explore.penalties.optimism import (
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS", "choose_lambda", "choose_neighbors", "choose_order", "count_fits", "random_signs",
-    "real_optimism", "shuffled_targets", "your_penalty",
-]  # fmt: skip
-shorten_errors(globals())
+__all__ = exported(globals())

@@ -13,13 +13,18 @@ from lfd_aides._validation import Array, as_matrix
 from lfd_aides.checks import call
 from lfd_aides.explore._table import Table
 from lfd_aides.figures import Choice, Figure, Handle, Panel, Points, Slider, look
-from lfd_aides.preprocessing import Normalize
 
 Function = Callable[..., Any]
 
 _MOST_DRAGGED = 12  # customers of one kind; more handles would hide the picture
 _COLORS = look.BLUE, look.RED  # for good and approve, and for bad and deny
 _VIEW = look.grid((-1.6, 1.6), (-1.6, 1.6), 65)  # around the applicant
+
+
+def _normalizer(X: Array) -> Function:
+    """Return Φ. `Normalize` would load scikit-learn, which homework 1 can do without."""
+    mean, sigma = X.mean(axis=0), np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)
+    return lambda rows: (rows - mean) / sigma
 
 
 def _euclid(X: Array, x: Array) -> Array:
@@ -44,7 +49,7 @@ def income_units(
         good, bad = (at.get(kind, rows) for kind, rows in ledger.items())
         X, scale = np.vstack([good, bad, [at["age"], at["income"]]]), [1, 1000 / unit]
         y = np.repeat([1, -1], [len(good), len(bad)])
-        Phi = np.asarray if inputs == "raw" else Normalize().fit(X[:-1] * scale).transform
+        Phi = np.asarray if inputs == "raw" else _normalizer(X[:-1] * scale)
         to_good, to_bad = bank.decide(plane, X, y, lambda rows: Phi(rows * scale), view)
         year, thousand = np.ptp(Phi(np.array([[0, 0], scale])), axis=0)
         if year and thousand:  # normalizing drops a column that never varies

@@ -1,8 +1,9 @@
 """Figures for lesson 04: the error that a procedure claims, against the error that it has."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.snooping.leaks import (
     by_hand,
     patient_scores,
@@ -16,16 +17,4 @@ from lfd_aides.explore.snooping.leaks import (
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS",
-    "by_hand",
-    "patient_scores",
-    "pca_leak",
-    "peeking",
-    "real_selection_leak",
-    "scaling_leak",
-    "selection_leak",
-    "your_selection",
-]
-shorten_errors(globals())
+__all__ = exported(globals())

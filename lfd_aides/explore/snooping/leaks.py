@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.random import Generator, default_rng
 
-from lfd_aides import NearestNeighbor
 from lfd_aides._text import signed
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
 from lfd_aides.explore.snooping import panels
 from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, Trials, look, sweep
+from lfd_aides.neighbors import NearestNeighbor
 
 Experiment = Callable[..., Any]
 _MEAN, _PERCENT = "Mean of the trials", "{x:.0%}"

@@ -1,23 +1,12 @@
 """Figures for lesson 02: centering, normalizing and whitening."""
 
+# ruff: noqa: F401
 from pathlib import Path
 
-from lfd_aides.explore import shorten_errors
+from lfd_aides.explore import exported
 from lfd_aides.explore.whitening.clouds import many_roots, small_cloud, three_steps, your_whitener
 from lfd_aides.explore.whitening.effects import distortions, new_batch, soft_whitening, thermometers
 from lfd_aides.figures import Question
 
 QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
-
-__all__ = [
-    "QUESTIONS",
-    "distortions",
-    "many_roots",
-    "new_batch",
-    "small_cloud",
-    "soft_whitening",
-    "thermometers",
-    "three_steps",
-    "your_whitener",
-]
-shorten_errors(globals())
+__all__ = exported(globals())
