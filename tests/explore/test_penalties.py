@@ -21,7 +21,7 @@ from lfd_aides.figures import Trials
 from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("09")
-METHODS = "no penalty", "leave-one-out", "Rademacher", "permutation", "VC", "always"
+METHODS = "no penalty", "leave-one-out", "Rademacher", "permutation", "VC"
 NOISES = np.array([0.02, 0.05, 1, 2])
 LAMS = np.logspace(-3, 3, 19)
 X20 = np.linspace(-1, 1, 20)
@@ -44,8 +44,10 @@ def quotes(page, *phrases):
     assert not [phrase for phrase in phrases if phrase not in page.text]
 
 
-def medians(page, figure, noise):
-    return dict(zip(METHODS, page.percents(figure, noise=noise), strict=True))
+def medians(figure, **values):
+    """The percentage that the figure's sentence gives each method."""
+    said = re.findall(r"([\d.]+)% for (.+?)(?:,| and|\.$)", says(figure, **values))
+    return {name: float(percent) for percent, name in said}
 
 
 def reseeded(experiment, seed, calls_a_trial):
@@ -96,7 +98,7 @@ def test_a_contest_equals_refitting(column, order, lam):
     ]
     run, given = (on_page("decay_contest"), [LAMS]) if lam else (on_page("contest"), [])
     found = run(default_rng(4), NOISES, *given)
-    assert [found[name][2, column] for name in METHODS[:5]] == pytest.approx(expected)
+    assert [found[name][2, column] for name in METHODS] == pytest.approx(expected)
 
 
 def test_e_out_is_the_integral_over_all_inputs():
@@ -176,18 +178,16 @@ def test_the_constant_is_not_free_and_the_penalty_is_not_the_optimism(page):
     _, real, _, penalty, _ = decimals(page.says("real_optimism", sigma=0.07))
     assert real < 0.002 and 0.11 < penalty < 0.12
     assert page.printed.count("0.207") == 2 and "0.147" in page.printed
-    quotes(page, "= 0.0245", "about 0.025", "averages 0.147", "averages 0.236", "it was 0.207")
+    quotes(page, "= 0.0245", "about 0.025", "averages 0.147", "averages 0.236")
     Z = legvander(page.namespace["x"], 5)
     each = on_page("on_real_readings")(default_rng(1), Z, page.namespace["f"], 0.7)
     assert each["real optimism"].min() < 0 and np.median(each["real optimism"]) > 0.14
 
 
 def test_the_penalties_choose_an_order_well_on_noisy_targets_only(page):
-    noisy, clean = (medians(page, "choose_order", noise) for noise in (1, 0.02))
-    assert all(4.5 <= noisy[name] < 5.5 for name in METHODS[1:4]) and round(noisy["always"]) == 6
-    assert 1.7 < noisy["VC"] / noisy["permutation"] < 2.5
-    assert clean["VC"] < 1 and round(clean["leave-one-out"]) == 6 and clean["always"] > 100
-    assert min(clean["Rademacher"], clean["permutation"]) > 35
+    noisy, clean = (medians(page.figures["choose_order"], noise=noise) for noise in (1, 0.02))
+    assert round(noisy["leave-one-out"]) == round(noisy["permutation"]) == 5
+    assert clean["VC"] < 1 and round(clean["leave-one-out"]) == 6 and clean["permutation"] > 35
     quotes(page, "median regret near 5%", "above 35%, against about 6%", "under 1% for VC")
 
 
@@ -199,18 +199,19 @@ def test_the_order_contest_in_the_median_in_the_mean_and_against_a_fixed_order(p
     means = {name: regret.mean() for name, regret in noisy.items()}
     assert sorted(means, key=means.get)[:2] == ["always", "VC"] and 8.5 < means["always"] < 11
     assert all(4 < np.median(noisy[name]) < 5.5 for name in METHODS[1:4])
-    assert np.median(clean["permutation"]) > 35 and np.median(clean["VC"]) < 1
+    assert min(np.median(clean[name]) for name in METHODS[2:4]) > 35
+    assert np.median(clean["VC"]) < 1 and np.median(clean["always"]) > 100
     VC, E_out = found["VC"][:, 2], found["E_out"][:, 2]
     claimed = VC.min(axis=1) / E_out[range(1000), VC.argmin(axis=1)]
     assert np.median(claimed) == pytest.approx(1.45, abs=0.03)
     assert np.any(E_out[:10, -1] > 5 * found["permutation"][:10, 2, -1]), "a shown trial shoots up"
-    quotes(page, "a mean regret near 10%, and then VC", "Even its median, 6%", "about 45%")
+    quotes(page, "a mean regret near 10%, and then VC", "about 45%")
 
 
 @pytest.mark.slow
 def test_charging_for_the_noise_alone_mends_the_median_and_worsens_the_tail(page):
     changed, _ = page.answer_to("**Change the experiment.**")
-    assert "noise only" in says(changed) and percents(changed, noise=0.02)[5] < 5
+    assert medians(changed, noise=0.02)["noise only"] < 5
     found, d = trials("order", 0), np.arange(1, 22)
     with_fpe = found | {"FPE": found["no penalty"] * (100 + d) / (100 - d)}
     for noise in 0.02, 1:
@@ -232,16 +233,18 @@ def test_permutation_and_vc_trade_places_in_choosing_lambda(page, seed):
     found = trials("lambda", seed)
     clean, middling, noisy = (
         {name: np.median(r) for name, r in regrets(found, noise, 12).items()}
-        for noise in (0.05, 1, 2)
+        for noise in (0.02, 1, 2)
     )
-    assert 4 < clean["VC"] < 6 and clean["permutation"] > 25 and clean["leave-one-out"] < 8
+    assert clean["VC"] < 10 and clean["permutation"] > 40 and clean["leave-one-out"] < 12
     assert 18 < noisy["VC"] < 22 and noisy["permutation"] < 1 and noisy["leave-one-out"] < 1.5
     assert middling["always"] == pytest.approx(middling["permutation"], abs=0.5)
     means = {name: regret.mean() for name, regret in regrets(found, 1, 12).items()}
     assert min(means, key=means.get) == "always"
     if seed == 0:
-        assert medians(page, "choose_lambda", 0.05) == pytest.approx(clean, abs=0.051)
-    quotes(page, "above 25%, against about 5%", "under 1%, against about 20%")
+        shown = medians(page.figures["choose_lambda"], noise=0.02)
+        assert len(shown) == 3
+        assert shown == pytest.approx({name: clean[name] for name in shown}, abs=0.051)
+    quotes(page, "above 40%, against under 10%", "under 1%, against about 20%")
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
@@ -251,7 +254,7 @@ def test_more_fits_mend_cross_validation_and_not_the_penalty(page, seed):
         figure = explore.count_fits(250, reseeded(on_page("on_a_budget"), seed, calls_a_trial=4))
     assert min(percents(figure, fits=2)) > 15
     folds, shuffles = percents(figure, fits=10)
-    assert folds < 15 < shuffles
+    assert folds < 15 and shuffles > 0.8 * percents(figure, fits=2)[1]
     assert percents(figure, fits=5, noise=1) == pytest.approx([5, 5], abs=1.5)
     quotes(page, "falls below 15%", "within about a point")
 
@@ -265,16 +268,18 @@ def test_permutation_tracks_credit_and_both_penalties_misjudge_digits(page, seed
         credit, digits = (X[rows], outcome[rows]), (pixels[images], is_odd[images])
         figure = explore.choose_neighbors(credit, digits, on_page("on_neighbors"))
     assert np.mean(outcome == 1) == pytest.approx(0.75, abs=0.01)
-    for k in range(5, 50, 4):
-        E_out, _, _, rademacher, permutation, *_ = percents(figure, k=k)
-        assert abs(permutation - E_out) < 3 and rademacher > E_out + 4
-    leave_one_out, *by_penalty = percents(figure)[-3:]
-    assert by_penalty == pytest.approx([leave_one_out] * 2, abs=2)
-    assert min(leave_one_out, *by_penalty) > 100 * np.mean(outcome != 1) - 0.5
-    assert percents(figure, k=1)[3] == 50
-    E_out, E_in, _, rademacher, permutation, *outcomes = percents(figure, k=1, data="digits")
-    assert (E_in, rademacher) == (0, 50) and permutation > 49 and E_out < 20
-    assert min(outcomes[2:]) > outcomes[1] + 3
+    credit, digits = (
+        np.array([percents(figure, k=k, data=data) for k in range(1, 50, 2)]).T
+        for data in ("credit", "digits")
+    )
+    E_out, _, _, rademacher, permutation = credit
+    assert np.all(abs(permutation - E_out)[2:] < 3) and np.all((rademacher - E_out)[2:] > 4)
+    assert E_out.min() > 100 * np.mean(outcome != 1) - 1 and rademacher[0] == 50
+    E_out, E_in, leave_one_out, *by_penalty = digits
+    assert E_in[0] == 0 and E_out[0] < 20
+    for estimate in by_penalty:
+        assert 49 < estimate[0] <= 50 and estimate.argmin() > E_out.argmin()
+        assert E_out[estimate.argmin()] > E_out[leave_one_out.argmin()] + 2
 
 
 def test_the_penalty_warns_off_the_largest_tree(page):

@@ -28,9 +28,8 @@ _STYLES = {  # color, line and marker
     "VC": (look.PURPLE, "-.", "D"),
 }
 _NOISES = np.array([0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2])
-_REGRETS = (0.005, 10)  # what lies beyond is drawn at the edge
-_TICKS = {0.01: "1%", 0.1: "10%", 1: "100%", 10: "≥ 1,000%"}
 _ONE_TRIAL = Panel("One trial", ylabel="error ÷ best E_out", ylog=True, yticks=[0.3, 1, 3, 10, 30])
+_ALSO_RAN = "no penalty", "Rademacher"  # drawn, but left out of a contest's sentence
 
 
 def _order_trial(rng: Generator, noises: Array) -> Errors:
@@ -80,40 +79,27 @@ def _contest(
     The baseline always picks `models[fixed]`.
     """
     E_out, baseline = errors["E_out"], f"always {model_name.format(models[fixed])}"
-    picks = _picks(errors) | {baseline: np.full(E_out.shape[:2], fixed)}
-    regrets = np.array([_regret(E_out, pick) for pick in picks.values()])
-    scores = np.array([*np.quantile(regrets, [0.1, 0.5, 0.9], axis=1), regrets.mean(axis=1)])
-    styles = _styles(errors) | {baseline: (look.INK, "", "h")}
+    picks, styles = _picks(errors), _styles(errors)
+    table = _Regrets(E_out, picks | {baseline: np.full(E_out.shape[:2], fixed)})
     noises = Slider("noise", "Noise variance σ²", _NOISES, 1)
     shown = Slider("trial", "Trial on the left", range(1, len(E_out) + 1)[:10])
 
     def draw(curves: Axes, summary: Axes, noise: float, trial: int) -> str:
-        at, said = (trial - 1, noises.index(noise)), []
-        for n, name in enumerate(errors):
-            color, line, marker = styles[name]
+        at, lowest = (trial - 1, noises.index(noise)), {}
+        for n, (name, (color, line, marker)) in enumerate(styles.items()):
             relative = np.minimum(errors[name][at] / E_out[at].min(), 1e4)
-            width = 2.6 if name == "E_out" else 1.5
-            curves.plot(models, relative, color=color, ls=line, lw=width)
-            lowest = models[relative.argmin()], np.clip(relative.min(), 0.33, 45)
+            curves.plot(models, relative, color=color, ls=line, lw=3 if name == "E_out" else 1.3)
+            lowest[name] = models[relative.argmin()], np.clip(relative.min(), 0.33, 45)
             # Later markers are smaller, so that all still show where several choose alike.
-            look.points(curves, lowest, color, marker, ms=max(14 - 1.7 * n, 6))
-        for row, name in enumerate(picks):
-            low, median, high, mean = ((r, row) for r in scores[:, row, at[1]].clip(*_REGRETS))
-            look.segments(summary, low, high, color=look.FAINT, lw=7, solid_capstyle="butt")
-            look.points(summary, median, styles[name][0], styles[name][2], ms=10)
-            look.points(summary, mean, look.INK, "|", mec=look.INK, mew=2, ms=14, zorder=4)
-            said.append(f"{name} {scores[1, row, at[1]]:.1%}")
-        return (
-            f"At noise {noise:g}, the median regret in {len(E_out):,} trials is: {', '.join(said)}."
-            f" In trial {trial}, {model_name.format(models[E_out[at].argmin()])} is best."
-        )
+            look.points(curves, lowest[name], color, marker, ms=max(16 - 2 * n, 6))
+        named = [name for name in ("E_out", "permutation") if name in lowest]  # rows name the rest
+        look.tags(curves, [lowest[n] for n in named], named, [styles[n][0] for n in named])
+        medians = table.draw(summary, at[1])
+        said = _listed({name: medians[name] for name in picks if name not in _ALSO_RAN} or medians)
+        return f"At noise {noise:g}, the median regret in {len(E_out):,} trials is {said}."
 
-    one = replace(one, xlim=look.around(models, one.xlog), ylim=(0.3, 50), legend=_keys(errors))
-    keys = [look.key("median", look.GREY, "o"), look.key("mean", marker="|", mew=2, ms=11)]
-    keys.append(look.key("middle 80%", look.FAINT, line="-", lw=5))
-    summary = _rows("All the trials", "regret", (0.0038, 25), picks, keys, xlog=True, xticks=_TICKS)
-    presets = {f"Noise {noise}": {"noise": noise} for noise in (0.02, 0.05, 0.3, 2)}
-    return Figure(title, [noises, shown], [one, summary], draw, presets)
+    one = replace(one, xlim=look.around(models, one.xlog), ylim=(0.3, 50))
+    return Figure(title, [noises, shown], [one, table.panel()], draw)
 
 
 def count_fits(trials: int, experiment: Experiment) -> Figure:
@@ -122,39 +108,32 @@ def count_fits(trials: int, experiment: Experiment) -> Figure:
     variances = np.array([0.02, 0.2, 1])
     noises = Slider("noise", "Noise variance σ²", variances)
     runs = Trials(lambda rng, fits: experiment(rng, variances, fits), budgets, trials=trials)
-    E_out, picks, misses = runs.results["E_out"], _picks(runs.results), range(-12, 13)
-    medians, shares = {}, {}
+    E_out, picks, misses = runs.results["E_out"], _picks(runs.results), np.arange(-12, 13)
+    table, shares = _Regrets(E_out, picks), {}
     for name, Q in picks.items():  # [trial, fits, noise]
-        medians[name] = np.median(_regret(E_out, Q), axis=0)
         miss = np.clip(Q - E_out.argmin(axis=-1), -12, 12)
         shares[name] = np.mean(miss[..., None] == misses, axis=0)
-    price = _traced(budgets, {name: m.T.clip(*_REGRETS) for name, m in medians.items()}, noises)
 
-    def draw(cost: Axes, spread: Axes, fits: int, noise: float) -> str:
-        price.draw(cost, fits, noise)
-        at = budgets.index(fits), noises.index(noise)
-        for name, (color, _, marker) in _styles(picks).items():
-            spread.plot(misses, shares[name][at], color=color, marker=marker, ms=4, lw=1.5)
-        said = ", ".join(f"{name} {median[at]:.1%}" for name, median in medians.items())
-        return (
-            f"With {fits} fits of each order, at noise {noise:g}, the median regret in {trials:,} "
-            f"trials is: {said}."
-        )
+    def draw(spread: Axes, summary: Axes, fits: int, noise: float) -> str:
+        at, width = (budgets.index(fits), noises.index(noise)), 0.9 / len(picks)
+        for n, (name, (color, _, _)) in enumerate(_styles(picks).items()):
+            look.bars(spread, misses - 0.45 + (n + 0.5) * width, shares[name][at], color, width)
+        said = _listed(table.draw(summary, *at))
+        return f"With {fits} fits of each order, at noise {noise:g}, the median regret is {said}."
 
-    cost = price.panel("Regret for the price", "median regret", _REGRETS, ylog=True, yticks=_TICKS)
     labels = "How far off the choice is", "chosen order − best order", "share of trials"
-    limits = (-13, 13), look.around([*shares.values()])
+    limits = (-13, 13), (0, 1.1 * np.max([*shares.values()]))
     ticks: dict[float, str] = {-12: "≤ −12", -6: "−6", 0: "0", 6: "6", 12: "≥ 12"}
-    spread = Panel(*labels, *limits, xticks=ticks, yformat="{x:.0%}", legend=_keys(picks))
-    presets = {"Ten fits": {"fits": 10}, "Five fits, noise 1": {"fits": 5, "noise": 1}}
-    return Figure("What a fit buys", [budgets, noises], [cost, spread], draw, presets)
+    panels = [Panel(*labels, *limits, xticks=ticks, yformat="{x:.0%}"), table.panel()]
+    presets = {"Five fits, noise 1": {"fits": 5, "noise": 1}}
+    return Figure("What a fit buys", [budgets, noises], panels, draw, presets)
 
 
 def choose_neighbors(
     credit: tuple[Array, Array], digits: tuple[Array, Array], experiment: Experiment
 ) -> Figure:
     """k-NN on 100 rows of each (X, ±1 labels). `experiment(rng, X, y, ks, N)` is one trial."""
-    ks = Slider("k", "Neighbors k", range(1, 50, 2), 49)
+    ks = Slider("k", "Neighbors k", range(1, 50, 2), 7)
     sources, N = Choice("data", "Data", ["credit", "digits"]), 100
 
     def trial(rng: Generator, data: str) -> Errors:
@@ -164,26 +143,50 @@ def choose_neighbors(
         return experiment(rng, Z, y[rows], np.array(ks.stops), N)
 
     errors = Trials(trial, sources, trials=40).results
-    means, picks = _traced(ks, errors, sources), _picks(errors)
-    outcomes = np.array([_chosen(errors["E_out"], pick).mean(axis=0) for pick in picks.values()])
+    lines = [style[:2] for style in _styles(errors).values()]
+    # Traced from the largest k, so that the curves open long, and only the smallest k wait.
+    from_49 = Slider(ks.name, ks.label, ks.stops, 49)
+    means = look.Curves(from_49, errors, by=[sources], styles=lines, log=True, traced=True)
 
-    def draw(curves: Axes, at_k: Axes, k: int, data: str) -> str:
+    def draw(curves: Axes, k: int, data: str) -> str:
         found = dict(zip(errors, means.draw(curves, k, data), strict=True))
-        for row, (name, (color, _, _)) in enumerate(_styles(picks).items()):
-            look.bars(at_k, row, found[name], color, horizontal=True)
-        at_k.axvline(found["E_out"], color=look.INK, lw=2.6, zorder=3)
-        said = ", ".join(f"{name} {found[name]:.1%}" for name in picks)
-        chosen = ", ".join(f"{E_out:.1%}" for E_out in outcomes[:, sources.index(data)])
-        return (
-            f"On {data}, {k}-NN has E_out {found['E_out']:.1%}. The estimates are: {said}. When "
-            f"each chooses its own k, E_out is {chosen}, in that order."
-        )
+        E_out = found.pop("E_out")
+        return f"On {data}, {k}-NN has an E_out of {E_out:.1%}. The estimates are {_listed(found)}."
 
-    share, keys = "share misclassified", [look.key("E_out", line="-", lw=2.6)]
-    curves = means.panel("Mean of 40 training sets", share, including=[0.62], yformat="{x:.0%}")
-    at_k = _rows("The estimates at this k", share, (0, 0.65), picks, keys, xformat="{x:.0%}")
-    presets: Any = {"k = 1": {"k": 1}, "digits, k = 1": {"data": "digits", "k": 1}}
-    return Figure("Choosing the number of neighbors", [ks, sources], [curves, at_k], draw, presets)
+    panel = means.panel("Mean of 40 training sets", "error", including=[0.62], yformat="{x:.0%}")
+    presets: Any = {"digits, k = 1": {"data": "digits", "k": 1}}
+    return Figure("Choosing the number of neighbors", [ks, sources], [panel], draw, presets)
+
+
+class _Regrets:
+    """The shares by which the E_out of each method's picks exceeds the best, as a table of bars."""
+
+    def __init__(self, E_out: Array, picks: dict[str, Array]) -> None:
+        chosen = [np.take_along_axis(E_out, pick[..., None], -1)[..., 0] for pick in picks.values()]
+        regrets = np.array(chosen) / E_out.min(axis=-1) - 1  # [method, trial, settings…]
+        spread = np.quantile(regrets, [0.1, 0.5, 0.9], axis=1)
+        self._scores: Any = np.array([*spread, regrets.mean(axis=1)])
+        self._styles = _styles(picks)
+
+    def draw(self, ax: Axes, *setting: int) -> dict[str, float]:
+        """Draw a row for each method, and return the medians."""
+        scores = self._scores[:, :, *setting]
+        # What lies beyond the ticks is drawn at the edge.
+        low, median, high, mean = (np.c_[s.clip(0.005, 10), range(len(s))] for s in scores)
+        look.segments(ax, low, high, color=look.FAINT, lw=9, solid_capstyle="butt")
+        look.points(ax, mean, look.INK, "|", mec=look.INK, mew=2, ms=14, zorder=4)
+        for row, (color, _, marker) in enumerate(self._styles.values()):
+            look.points(ax, median[row], color, marker, ms=12)
+            look.label(ax, (130, row), f"{scores[1, row]:,.0%}", ha="right")
+        return dict(zip(self._styles, scores[1], strict=True))
+
+    def panel(self) -> Panel:
+        keys = [look.key("median", look.GREY, "o"), look.key("mean", marker="|", mew=2, ms=11)]
+        keys.append(look.key("middle 80%", look.FAINT, line="-", lw=5))
+        ticks = {0.01: "1%", 0.1: "10%", 1: "100%", 10: "≥ 1,000%"}
+        rows: dict[float, str] = dict(enumerate(self._styles))
+        frame = "All trials; medians at right", "regret", "", (0.003, 150), (len(rows) - 0.4, -0.6)
+        return Panel(*frame, xlog=True, xticks=ticks, yticks=rows, legend=keys, width=1.25)
 
 
 def _picks(errors: Errors) -> dict[str, Array]:
@@ -191,31 +194,12 @@ def _picks(errors: Errors) -> dict[str, Array]:
     return {name: found.argmin(axis=-1) for name, found in errors.items() if name != "E_out"}
 
 
-def _chosen(E_out: Array, pick: Array) -> Array:
-    return np.take_along_axis(E_out, pick[..., None], axis=-1)[..., 0]
-
-
-def _regret(E_out: Array, pick: Array) -> Array:
-    """Return the share by which the chosen model's E_out exceeds the best one's."""
-    return _chosen(E_out, pick) / E_out.min(axis=-1) - 1
+def _listed(shares: dict[str, Any]) -> str:
+    """Return words such as "5.0% for VC and 4.1% for permutation"."""
+    *others, last = (f"{share:.1%} for {name}" for name, share in shares.items())
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _styles(names: Iterable[str]) -> dict[str, tuple[str, str, str]]:
     spare = cycle([(look.ORANGE, "--", "X"), (look.SKY, "-", "p"), (look.COLORS[7], ":", "<")])
     return {name: _STYLES.get(name) or next(spare) for name in names}
-
-
-def _keys(names: Iterable[str]) -> list[Any]:
-    styles = _styles(names).items()
-    return [look.key(name, color, marker, line) for name, (color, line, marker) in styles]
-
-
-def _traced(along: Slider, results: Errors, by: Slider | Choice) -> look.Curves:
-    styles = [style[:2] for style in _styles(results).values()]
-    return look.Curves(along, results, by=[by], styles=styles, traced=True)
-
-
-def _rows(title: str, xlabel: str, xlim: Any, names: Errors, keys: Any, **axis: Any) -> Panel:
-    """Return a panel with a row for each name, from the top down."""
-    rows: dict[float, str] = dict(enumerate(names))
-    return Panel(title, xlabel, "", xlim, (len(rows) - 0.4, -0.6), yticks=rows, legend=keys, **axis)

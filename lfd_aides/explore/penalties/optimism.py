@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from lfd_aides.penalties import ridge_permutation_penalty
 Draw = Callable[..., tuple[Array, Array, Any]]  # returns targets, weights and their optimism
 
 _DRAWS = [*range(1, 13), 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 400]
-_FIT = look.key("fit g", line="-")
 
 
 def random_signs(x: Array, experiment: Draw) -> Figure:
@@ -34,26 +32,33 @@ def random_signs(x: Array, experiment: Draw) -> Figure:
     ((optimism,),) = runs.results.values()  # [order, draw]
 
     def draw(fit: Axes, history: Axes, draws: int, order: int) -> str:
-        targets, w = (part[draws - 1] for part in runs.first(order))
-        look.points(fit, np.c_[x, targets])
-        fit.plot(*Legendre(w, domain=(x.min(), x.max())).linspace(150), color=look.INK)
+        targets, w = runs.first(order)
+        fits = _features(grid, order) @ np.transpose(w[:draws][-12:])
+        _curves(fit, grid, fits[:, :-1], look.FAINT)
+        look.points(fit, np.c_[x, targets[draws - 1]])
+        fit.plot(grid, fits[:, -1], color=look.INK, lw=2.5)
         counts, each = np.arange(1, draws + 1), optimism[order, :draws]
-        history.axhline(0, color=look.GREY, lw=0.8)
-        look.points(history, np.c_[counts, each], look.SKY, ms=4.5, mew=0, zorder=1)
-        look.rings(history, (draws, each[-1]), ms=9)
+        look.points(history, np.c_[counts, each], look.SKY, ms=5, mew=0, zorder=1.5)
+        look.here(history, (draws, each.mean()))
         history.plot(counts, each.cumsum() / counts, color=look.RED, lw=2.5)
+        look.tags(history, [(draws, each.mean())], [f"mean {each.mean():z.2f}"], [look.RED])
         return (
-            f"On draw {draws}, the fit of order {order} has an optimism of {each[-1]:z.3f}. "
+            f"Draw {draws} has an optimism of {each[-1]:z.3f} at order {order}. "
             f"The mean so far is {each.mean():z.3f}."
         )
 
-    keys = [look.key("this draw's targets", look.BLUE, "o"), _FIT]
-    fit = _over(x, "The newest draw", runs.first(0)[0], keys, "random target")
-    # Room below 0, or the axis would say which sign to expect.
-    limits = (0.8, 500), look.around([*optimism.flat, -0.3 * optimism.max()])
-    keys = [look.key("a draw", look.SKY, "o"), look.key("mean", look.RED, line="-")]
-    labels = "Draw by draw", "number of draws", "optimism, E_out − E_in"
-    history = Panel(*labels, *limits, xlog=True, xticks=[1, 10, 100], legend=keys)
+    def halves(ax: Axes) -> None:
+        ax.axhspan(-reach, 0, color=look.tint(look.GREY, 0.12), lw=0, zorder=0)
+        ax.axhline(0, color=look.GREY, lw=0.8)
+        for y, text in (0.92, "E_in flatters the fit"), (-0.92, "E_in is too gloomy"):
+            look.label(ax, (480, y * reach), text, ha="right", color=look.GREY)
+
+    # As much room below 0 as above, or the axis would say which sign to expect.
+    grid, reach = np.linspace(x.min(), x.max(), 100), 1.05 * np.abs(optimism).max() or 1
+    fit = _over(x, "The newest draw, and its fit", runs.first(0)[0], "random target")
+    labels = "A dot for each draw", "number of draws", "optimism, E_out − E_in"
+    limits = (0.8, 500), (-reach, reach)
+    history = Panel(*labels, *limits, xlog=True, xticks=[1, 10, 100], backdrop=halves)
     controls = [Slider("draws", "Number of draws", _DRAWS), orders]
     presets = {f"All draws, order {Q}": {"draws": 400, "order": Q} for Q in (0, 5, 9)}
     return Figure("Fitting random targets", controls, [fit, history], draw, presets)
@@ -70,25 +75,23 @@ def shuffled_targets(x: Array, y: Array, experiment: Draw = _on_a_shuffle) -> Fi
     """Polynomials fitted to shuffles of y. `experiment(rng, Z, y)` is one draw."""
     x, y = np.array(x), np.array(y)
     plain = random_signs(x, lambda rng, Z: experiment(rng, Z, y))
+    exact = [ridge_permutation_penalty(_features(x, Q), y) for Q in range(16)]
+    E_in = [np.mean((Legendre.fit(x, y, Q)(x) - y) ** 2) for Q in range(16)]
 
     def draw(fit: Axes, history: Axes, draws: int, order: int) -> str:
-        exact = ridge_permutation_penalty(_features(x, order), y)
-        E_in = np.mean((Legendre.fit(x, y, order)(x) - y) ** 2)
-        look.points(fit, np.c_[x, y], look.FAINT, "s", ms=5, zorder=1)
-        history.axhline(exact, color=look.INK, ls="--", lw=1.5)
+        look.points(fit, np.c_[x, y], look.tint(look.GREY, 0.6), "s", ms=5, zorder=1)
+        history.axhline(exact[order], color=look.INK, ls="--", lw=1.5)
         return (
-            f"{plain.draw(fit, history, draws, order)} For least squares, the exact permutation "
-            f"penalty is {exact:.3f}. On the real targets E_in is {E_in:.3f}, so the estimate of "
-            f"E_out is {E_in + exact:.3f}."
+            f"{plain.draw(fit, history, draws, order)} The exact permutation penalty (dashed) is "
+            f"{exact[order]:.3f}. Add the real E_in, {E_in[order]:.3f}, and the estimate "
+            f"of E_out is {E_in[order] + exact[order]:.3f}."
         )
 
     fit, history = plain.panels
-    panels = [
-        replace(fit, ylabel="target y", legend=[*fit.legend, look.key("real", look.FAINT, "s")]),
-        replace(history, legend=[*history.legend, look.key("exact, for least squares", line="--")]),
-    ]
-    controls = [Slider("draws", "Number of draws", _DRAWS, 5), plain.controls[1]]
-    return Figure("Fitting shuffles", controls, panels, draw, plain.presets)
+    fit = replace(fit, title="Real targets (grey), shuffled (blue)", ylabel="target y")
+    controls = [Slider("draws", "Number of draws", _DRAWS, 400), plain.controls[1]]
+    presets = {name: at for name, at in plain.presets.items() if at["order"] != 9}
+    return Figure("Fitting shuffles", controls, [fit, history], draw, presets)
 
 
 def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., Any]) -> Figure:
@@ -99,27 +102,27 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
     def all_data_sets(rng: Generator, order: int, sigma: float) -> Any:
         return experiment(rng, _features(x, order), f, sigma)
 
-    runs = Trials(all_data_sets, orders, sigmas, trials=1)
+    runs = Trials(all_data_sets, sigmas, orders, trials=1)
     scores = {name: np.moveaxis(found[0], -1, 0) for name, found in runs.results.items()}
     styles = [(look.INK, "-"), (look.RED, "--"), (look.GREEN, "-."), (look.PURPLE, ":")]
-    curves = look.Curves(orders, scores, by=[sigmas], styles=styles, traced=True)
-    noise, grid = default_rng(0).normal(size=(len(x), 12)), np.linspace(x.min(), x.max(), 150)
+    curves = look.Curves(sigmas, scores, by=[orders], styles=styles, log=False)
+    noise, grid = default_rng(0).normal(size=(len(x), 12)), np.linspace(x.min(), x.max(), 100)
 
     def draw(fits: Axes, means: Axes, order: int, sigma: float) -> str:
-        w = np.linalg.pinv(_features(x, order)) @ (f[:, None] + sigma * noise)
-        fits.plot(grid, _features(grid, order) @ w, color=look.SKY, lw=1, zorder=1)
-        look.points(fits, np.c_[x, f], look.INK, ms=4)
-        means.axhline(0, color=look.GREY, lw=0.8)
-        for mean, (color, _) in zip(curves.draw(means, order, sigma, mark=()), cycle(styles)):
-            look.points(means, (order, mean), color, ms=9)  # small, to show the gap at order 0
-        found = curves.at(order, sigma).items()
-        said = "; ".join(f"{name} {mean:z.3f} ± {half:.3f}" for name, (mean, half) in found)
-        return f"At order {order} and σ = {sigma:.3g}, the means over the data sets are: {said}."
+        y = f[:, None] + sigma * noise
+        _curves(fits, grid, _features(grid, order) @ np.linalg.pinv(_features(x, order)) @ y)
+        look.points(fits, np.c_[x, y[:, 0]], ms=5)
+        fits.plot(np.sort(x), f[x.argsort()], color=look.INK, lw=2.5)
+        look.tags(fits, [(x[f.argmax()], f.max())], ["target f"])
+        curves.draw(means, sigma, order)
+        found = curves.at(sigma, order).items()
+        said = ", and ".join(f"the {name} averages {m:z.3f} ± {h:.3f}" for name, (m, h) in found)
+        return f"At order {order} and σ = {sigma:.3g}, {said}."
 
-    keys = [look.key("target f", marker="o", ms=4), look.key("a fit g", look.SKY, line="-")]
-    fits = _over(x, "Least squares on 12 data sets", [f - sigma / 2, f + sigma / 2], keys)
-    panels = [fits, curves.panel("Mean over all the data sets", "squared error")]
-    presets = {"Order 0": {"order": 0}, "Little noise": {"sigma": sigmas.stops[0]}}
+    fits = _over(x, "Fits to 12 data sets (dots: one)", [f - sigma, f + sigma])
+    below = [-0.25 * sigma**2]  # or the axis would say which sign to expect
+    panels = [fits, curves.panel("Mean of all the data sets", "squared error", including=below)]
+    presets = {"Little noise": {"sigma": sigmas.stops[0]}}
     return Figure("The penalty and the real optimism", [orders, sigmas], panels, draw, presets)
 
 
@@ -151,10 +154,9 @@ def your_penalty(penalty: Callable[[Array, Array], Any], x: Array, y: Array) -> 
             f"is lowest at width {widths[np.argmin(E_in + yours)]:g}."
         )
 
-    data = _over(x, "A weighted mean of the neighbors", y, [look.key("data", look.BLUE, "o"), _FIT])
-    curves = sums.panel("Your estimate of E_out", "squared error", ylim=look.around(simulated))
-    curves = replace(curves, legend=[look.ring_key("shuffles"), *curves.legend])
-    return Figure("Your penalty chooses a width", [slider], [data, curves], draw)
+    curves = sums.panel("Rings: the penalty by shuffling", "squared error", including=simulated)
+    panels = [_over(x, "A weighted mean of the neighbors", y), curves]
+    return Figure("Your penalty chooses a width", [slider], panels, draw)
 
 
 def _features(x: Array, order: int) -> Array:
@@ -169,7 +171,12 @@ def _smoother(queries: Array, x: Array, width: float) -> Array:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _over(x: Array, title: str, targets: Any, keys: list[Any], ylabel: str = "target y") -> Panel:
+def _curves(ax: Axes, x: Array, columns: Array, color: Any = look.SKY) -> None:
+    """Draw each column against x, all as one artist."""
+    heights = np.vstack([columns, np.full(columns.shape[1], np.nan)]).T
+    ax.plot(np.tile([*x, np.nan], len(heights)), heights.ravel(), color=color, lw=1, zorder=1)
+
+
+def _over(x: Array, title: str, targets: Any, ylabel: str = "target y") -> Panel:
     """Return a panel for targets against x, with room for a fit to overshoot them."""
-    limits = look.around(x), look.around(targets, margin=0.3)
-    return Panel(title, "input x", ylabel, *limits, legend=keys)
+    return Panel(title, "input x", ylabel, look.around(x), look.around(targets, margin=0.2))
