@@ -216,6 +216,11 @@ def require_attempt(answer: Any) -> None:
         raise Mistake("not_attempted", "Put your answer in the cell above, and run it.")
 
 
+def exported(homework: dict[str, Any]) -> list[str]:
+    """Return `__all__` for a homework's module: its checks, and each student's data."""
+    return [name for name in homework if name.startswith(("check_", "my_"))]
+
+
 def _length(result: Any) -> int:
     return 0 if isinstance(result, np.ndarray) and result.ndim == 0 else len(result)
 

@@ -7,17 +7,8 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
+from lfd_aides.checks._core import alike, bug_hunt, exported
 from lfd_aides.figures import Slider
-
-__all__ = [
-    "check_expert_factors",
-    "check_flip_unit",
-    "check_last_approval",
-    "check_leave_one_out",
-    "check_robust_scale",
-    "my_bank",
-]
 
 
 def my_bank(student_id: str) -> tuple[Array, Array]:
@@ -138,3 +129,6 @@ def check_leave_one_out(rng: Generator, function: Any) -> str:
     if alike(call(function, trio, np.array([1, 1, -1]), shape=()), 2 / 3):
         raise Mistake("manhattan", "You add up the gaps' sizes. Euclid adds up their squares.")
     return "It gives the known error on data made of close pairs."
+
+
+__all__ = exported(globals())

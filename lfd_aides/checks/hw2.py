@@ -8,18 +8,8 @@ from numpy.random import Generator
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, form_check, number, variant
 from lfd_aides.checks._clouds import proportional
-from lfd_aides.checks._core import alike, bug_hunt
+from lfd_aides.checks._core import alike, bug_hunt, exported
 from lfd_aides.figures import Slider
-
-__all__ = [
-    "check_first_outside",
-    "check_largest_gain",
-    "check_recolor",
-    "check_strangeness",
-    "check_within_class",
-    "my_covariance",
-    "my_point",
-]
 
 _CORRELATIONS = np.array(Slider.linear_stops(-0.95, 0.95, 0.05))
 
@@ -201,3 +191,6 @@ def _readings(point: Array) -> Array:
     """The whitened distance that the figure shows at each correlation."""
     a, b = point
     return np.sqrt((a**2 - 2 * _CORRELATIONS * a * b + b**2) / (1 - _CORRELATIONS**2))
+
+
+__all__ = exported(globals())

@@ -7,17 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _planted, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
-
-__all__ = [
-    "check_complete",
-    "check_hidden_law",
-    "check_least_error",
-    "check_unit_features",
-    "my_marks",
-    "my_triangles",
-    "my_variances",
-]
+from lfd_aides.checks._core import alike, bug_hunt, exported
 
 
 def my_marks(student_id: str) -> Array:
@@ -181,3 +171,6 @@ def _unit(degrees: Any) -> Array:
 
 def _variances(X: Array, degrees: Any) -> Array:
     return (X @ _unit(degrees).T).var(axis=0)
+
+
+__all__ = exported(globals())

@@ -9,17 +9,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
-
-__all__ = [
-    "check_coins_needed",
-    "check_held_out_score",
-    "check_leaks",
-    "check_patient_split",
-    "check_winners_error",
-    "my_coins",
-    "my_contest",
-]
+from lfd_aides.checks._core import alike, bug_hunt, exported
 
 _Prepare = Callable[[Array, Array], tuple[Array, Array]]
 
@@ -172,3 +162,6 @@ _PREPARATIONS: dict[str, _Prepare] = {
     "one row": lambda A, B: (A - B[3], B - B[3]),
     "training side": lambda A, B: (A - B.mean(axis=0), B),
 }
+
+
+__all__ = exported(globals())

@@ -8,20 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, require_attempt
+from lfd_aides.checks._core import alike, bug_hunt, exported, require_attempt
 from lfd_aides.checks._subsets import Landscape
 from lfd_aides.datasets import load_wine
 from lfd_aides.selection import greedy_search
-
-__all__ = [
-    "check_chance_of_luck",
-    "check_fits",
-    "check_honest_estimate",
-    "check_survivors",
-    "check_swap_until_stuck",
-    "my_budget",
-    "my_lab",
-]
 
 _LETTERS = "ABCDEFGHIJ"
 
@@ -208,3 +198,6 @@ def _forward_four(error: Callable[[Sequence[int]], float]) -> list[int]:
 def _is_stuck(columns: list[int], best_first: list[list[int]]) -> bool:
     better = best_first[: best_first.index(columns)]
     return all(len(set(columns) - set(other)) > 1 for other in better)
+
+
+__all__ = exported(globals())

@@ -7,19 +7,9 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
+from lfd_aides.checks._core import alike, bug_hunt, exported
 from lfd_aides.nonlinear import Polar
 from lfd_aides.pca import PCA
-
-__all__ = [
-    "check_new_walks",
-    "check_novelty",
-    "check_unwind",
-    "check_width",
-    "check_worst_cut",
-    "my_pair",
-    "my_spiral",
-]
 
 
 def my_spiral(student_id: str) -> tuple[Array, Array]:
@@ -196,3 +186,6 @@ def _percent_missed(X: Array, polar: Polar) -> float:
     pca = PCA(1).fit(P)
     rebuilt = polar.inverse_transform(pca.inverse_transform(pca.transform(P)))
     return float(100 * ((X - rebuilt) ** 2).mean() / X.var(axis=0).mean())
+
+
+__all__ = exported(globals())

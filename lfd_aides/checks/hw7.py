@@ -8,19 +8,9 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
+from lfd_aides.checks._core import alike, bug_hunt, exported
 from lfd_aides.figures import Slider
 from lfd_aides.hints import fit_invariant
-
-__all__ = [
-    "check_concavity_error",
-    "check_obedient_error",
-    "check_split_with_copies",
-    "check_symmetrized",
-    "check_twin_strength",
-    "my_curve",
-    "my_sensors",
-]
 
 
 def my_curve(student_id: str) -> tuple[Array, Array]:
@@ -174,3 +164,6 @@ def _readings(x: Array, y: Array, N: int) -> Array:
     D = legvander(at, 8) - legvander(-at, 8)
     fits = [fit_invariant(Z, y[:N], D, lam) for lam in [0, *Slider.log_stops(1e-5, 100, 3)]]
     return np.array([[np.mean((Z @ w - y[:N]) ** 2), np.mean((D @ w) ** 2)] for w in fits])
+
+
+__all__ = exported(globals())

@@ -7,19 +7,9 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
+from lfd_aides.checks._core import alike, bug_hunt, exported
 from lfd_aides.cleaning import leverage
 from lfd_aides.figures import Slider
-
-__all__ = [
-    "check_break_even",
-    "check_drop_one_at_a_time",
-    "check_first_score",
-    "check_noise_left",
-    "check_validation_error",
-    "my_line",
-    "my_readings",
-]
 
 
 def my_line(student_id: str) -> tuple[Array, Array]:
@@ -194,3 +184,6 @@ def check_validation_error(rng: Generator, function: Any) -> str:
         if not alike(error, hard / pairs):
             raise Mistake("wrong", "Fit on the kept training rows, and test on all held-out rows.")
     return "The cleaner sees only training rows, and every held-out row is tested."
+
+
+__all__ = exported(globals())

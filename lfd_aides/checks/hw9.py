@@ -8,18 +8,8 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt
+from lfd_aides.checks._core import alike, bug_hunt, exported
 from lfd_aides.penalties import ridge_permutation_penalty
-
-__all__ = [
-    "check_branch_penalty",
-    "check_lowest_estimate",
-    "check_noise_penalty",
-    "check_shuffle_penalty",
-    "check_threshold_penalty",
-    "my_branches",
-    "my_readings",
-]
 
 
 def my_readings(student_id: str) -> tuple[Array, Array]:
@@ -196,3 +186,6 @@ class _Memorizer:
 
 def _examples(X: Array, y: Array) -> frozenset[tuple[float, ...]]:
     return frozenset(map(tuple, np.column_stack([X, y]).astype(np.float32)))
+
+
+__all__ = exported(globals())
