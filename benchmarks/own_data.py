@@ -2,7 +2,7 @@
 
     python -m benchmarks.own_data             10,000 and 100,000 rows by 100 columns
     python -m benchmarks.own_data --xlsx      the same tables as workbooks too, which takes minutes
-    python -m benchmarks.own_data --noise 200 how often pure noise is said to beat the baseline
+    python -m benchmarks.own_data --noise 50  how often pure noise is said to beat the baseline
 
 Each job has a fresh process. Time is CPU time, of all threads. Memory is how far the process's peak
 rises above what it held when the job began, so the steps of one project include the table.

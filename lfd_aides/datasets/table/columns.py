@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ class Column:
     def __init__(self, name: str, cells: Array, rows: Array) -> None:
         self.name, self.rows = name, rows
         self.codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        self.texts = np.array([str(cell).strip() for cell in distinct], dtype=object)
+        self.texts = np.array([normalize("NFC", str(c).strip()) for c in distinct], dtype=object)
         self.missing = np.array([numbers.is_missing(text) for text in self.texts])
         self.written = "".join(self.texts[~self.missing])
         self.counts = np.bincount(self.codes)

@@ -211,7 +211,7 @@ class Project:
             yield text, _DEPENDENT
         if len(results := final.results_on(self.table)) > 1:
             text = f"Its scores were: {'; '.join(results.values())}. {_LUCK}"
-            yield text, "This table's test set has been opened for more than one choice."
+            yield text, "This table's test set has been opened for more than one choice or version."
 
     def _conclusions(self, best: str, stricter: dict[str, Validation]) -> Iterator[str]:
         problem, usual = self._problem, self._usual
@@ -229,10 +229,11 @@ class Project:
             yield paragraph(why, "No method beats the baseline by more than noise.")
             return
         tied = [other for other in usual.methods if other != best and not usual.beats(best, other)]
-        but = "".join(f", but {each.written(best)} with {way}" for way, each in stricter.items())
+        but = " and ".join(f"{each.written(best)} with {way}" for way, each in stricter.items())
+        error = usual.written(best) + f", but {but}" * bool(but)
         yield paragraph(
             f"Its lead is within noise over {', '.join(tied)}." if tied else "Its lead is clear.",
-            f"The lowest {problem.error_name} is that of {best}: {usual.written(best)}{but}.",
+            f"The lowest {problem.error_name} is that of {best}: {error}.",
         )
         leaned_on = usual.leaned_on(best)
         errors = (f"{usual.without(name, best)} without {quoted(name)}" for name in leaned_on)

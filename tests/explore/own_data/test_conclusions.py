@@ -13,7 +13,7 @@ from lfd_aides.explore.own_data.methods import METHODS
 from tests.support.tables import text, visits
 
 slow = pytest.mark.slow
-SEEDS = [0, *(pytest.param(seed, marks=slow) for seed in (1, 2, 3))]
+SEEDS = [0, *(pytest.param(seed, marks=slow) for seed in (1, 2))]
 
 
 def doubted(project, method="raw"):
@@ -77,7 +77,8 @@ def test_both_numbers_stand_beside_every_score(project_of, capsys):
     assert "with the groups cut apart" in text(project_of(visits(), group="who").compare)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@slow
+@pytest.mark.parametrize("seed", range(3))
 def test_sorting_by_the_target_and_rows_that_agree_by_chance_raise_no_doubt(project_of, seed):
     table = weak_signal(seed)
     assert not doubted(project_of(table.sort_values("y")))

@@ -43,7 +43,7 @@ def test_the_saved_file_and_its_export_hold_the_last_run(tmp_path):
             page.get_by_role("menuitem", name="File", exact=True).click()
             page.get_by_text("Save and Export Notebook As").hover()
             page.get_by_role("menuitem", name="HTML", exact=True).click()
-            page.get_by_role("button", name="Export").click()
+            page.locator(".jp-Dialog .jp-mod-accept").click()  # it offers to sanitize the page
         exported = download.value.path().read_text(encoding="utf-8")
 
     saved = path.read_text(encoding="utf-8")
@@ -51,6 +51,7 @@ def test_the_saved_file_and_its_export_hold_the_last_run(tmp_path):
     for kept in saved, exported:
         assert "has 70 rows" in kept and score in kept and "model.fit(train" in kept
         assert "has 60 rows" not in kept and "penguins.csv" not in kept
+    assert "<td>whitened </td>" in exported
     pictures = [
         o["data"] for c in nbformat.read(path, 4).cells for o in c.get("outputs", []) if "data" in o
     ]

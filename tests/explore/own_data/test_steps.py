@@ -50,7 +50,8 @@ def test_in_time_order_a_fold_is_predicted_from_its_past(project_of):
     assert all(fitted.max() < held.min() for fitted, held in folds)
 
 
-@pytest.mark.parametrize("split, group", [(s, g) for s in SPLITS for g in (None, "who")])
+@pytest.mark.parametrize("split", SPLITS)
+@pytest.mark.parametrize("group", [pytest.param(None, marks=slow), "who"])
 def test_the_notebooks_own_split_and_pipeline_are_the_projects(project_of, split, group):
     table = visits().assign(ill=lambda t: np.where(t.pitch > 0.5, "yes", "no"))
     project = project_of(table, split=split, group=group, target="score" if group else "ill")
@@ -172,6 +173,7 @@ def test_the_interval_allows_for_groups(project_of):
     assert np.mean(covered) >= 0.9
 
 
+@slow
 def test_no_way_round_the_second_opening(project_of, monkeypatch):
     monkeypatch.setattr(Project, "_doubts", lambda *_: [])
     monkeypatch.setattr("lfd_aides.explore.own_data.Validation.best", "raw")
