@@ -13,7 +13,7 @@ import pandas as pd
 
 from lfd_aides._text import named, quoted
 from lfd_aides._validation import Array
-from lfd_aides.datasets.table import delimited, numbers, workbook
+from lfd_aides.datasets.table import delimited, numbers
 from lfd_aides.datasets.table.body import Body, Report, as_text, require_size
 from lfd_aides.datasets.table.columns import Column
 from lfd_aides.datasets.table.trimming import trim
@@ -36,6 +36,8 @@ def read(
         signature = stream.read(4)
         stream.seek(0)
         if signature == b"PK\3\4":
+            from lfd_aides.datasets.table import workbook  # openpyxl is slow to import
+
             body = workbook.read(stream, report, header, sheet)
         elif signature == b"\xd0\xcf\x11\xe0":
             raise ValueError("This is an old .xls file, or a locked one. Save it as xlsx or CSV.")
