@@ -1,6 +1,7 @@
 """Set up a private environment in .venv, if need be, and then do one job in it.
 
 python run.py lab [DIR]    open JupyterLab on your copy of the notebooks (in my-notebooks)
+python run.py lecture      the same, and then run the lecture and show its first slide
 python run.py test         run the tests; --all adds the slow ones, and the rest go to pytest
 python run.py refresh      rebuild the notebooks from their plain-text sources
 python run.py setup        only install all that the other jobs need, before going offline
@@ -18,7 +19,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
-EXTRAS = {"lab": "", "site": "", "homework": "[grading]"}
+EXTRAS = {"lab": "", "lecture": "", "site": "", "homework": "[grading]"}
 EXTRAS |= dict.fromkeys(["test", "refresh", "setup"], "[test]")
 
 
@@ -33,7 +34,8 @@ def install(extras: str) -> None:
         return
     print(f"Setting up {ENVIRONMENT}. This needs the network, once.", flush=True)
     if not any(PROGRAMS.glob("pip*")):
-        venv.create(ENVIRONMENT, with_pip=True)
+        # On a Mac, a copy of uv's Python cannot find its library.
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", f".{extras}"], cwd=ROOT):
         sys.exit("The set-up failed; pip's reason is above. Run the command again to retry.")
     stamps[0].touch()
@@ -55,7 +57,7 @@ def main() -> int:
         return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments], cwd=ROOT)
     if job == "refresh":
         return subprocess.call([PYTHON, ROOT / "scripts" / "refresh_notebooks.py", *arguments])
-    if job == "lab" and arguments[:1] in ([], ["--"]):
+    if job in ("lab", "lecture") and arguments[:1] in ([], ["--"]):
         arguments.insert(0, str(ROOT / "my-notebooks"))
     command = [PYTHON, "-m", "lfd_aides", job, *arguments]
     if os.name == "nt":

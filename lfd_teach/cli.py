@@ -15,15 +15,16 @@ from lfd_teach.errors import Refusal
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    split = words.index("--") if words[:1] == ["lab"] and "--" in words else len(words)
+    opens_jupyter = words[:1] in (["lab"], ["lecture"])
+    split = words.index("--") if opens_jupyter and "--" in words else len(words)
     options = parser().parse_args(words[:split])
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if options.command == "lab":
+        if opens_jupyter:
             from lfd_teach.lab import lab
 
-            lab(options.folder, words[split + 1 :], options.url)
+            lab(options.folder, words[split + 1 :], options.url, options.command == "lecture")
         elif options.command == "site":
             from lfd_teach.site.build import build
 
@@ -80,19 +81,20 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=version("lfd-aides"))
     commands = top.add_subparsers(dest="command", required=True)
 
-    lab = commands.add_parser(
-        "lab",
-        help="copy the notebooks to a folder and open JupyterLab there",
-        epilog="An edited notebook is never replaced. Arguments after -- go to JupyterLab.",
-    )
-    lab.add_argument(
-        "folder", metavar="DIR", type=_path, nargs="?", default="lfd-notebooks",
-        help="default: %(default)s",
-    )  # fmt: skip
-    lab.add_argument(
-        "--from", dest="url", metavar="URL", type=_url,
-        help="a class's site, whose notebooks and updates DIR gets from now on",
-    )  # fmt: skip
+    epilog = "An edited notebook is never replaced. Arguments after -- go to JupyterLab."
+    for name, does in {
+        "lab": "copy the notebooks to a folder and open JupyterLab there",
+        "lecture": "the same, and then run the lecture and show its first slide",
+    }.items():
+        lab = commands.add_parser(name, help=does, epilog=epilog)
+        lab.add_argument(
+            "folder", metavar="DIR", type=_path, nargs="?", default="lfd-notebooks",
+            help="default: %(default)s",
+        )  # fmt: skip
+        lab.add_argument(
+            "--from", dest="url", metavar="URL", type=_url,
+            help="a class's site, whose notebooks and updates DIR gets from now on",
+        )  # fmt: skip
 
     site = commands.add_parser("site", help="build the lessons into a web site")
     site.add_argument("folder", metavar="DIR", type=_path)

@@ -16,6 +16,10 @@ from lfd_teach.files import digest, is_hidden_or_outside, write
 # One line for each file that we wrote: its SHA-256 and its name.
 _COPIED = ".lfd-aides-copied"
 _SITE = ".lfd-aides-from"  # the address of the class's site, if the notebooks come from there
+LECTURE = "lecture.ipynb"
+# Our presenter, and our settings. They take effect for this run, and nothing is installed.
+JUPYTER = Path(__file__).with_name("jupyter")
+PRESENTER = JUPYTER / "labextensions" / "lfd-presenter"
 
 
 def shipped_notebooks() -> list[Path]:
@@ -76,7 +80,9 @@ def _deliver(
     return edited
 
 
-def lab(folder: Path, arguments: Sequence[str], url: str | None = None) -> None:
+def lab(
+    folder: Path, arguments: Sequence[str], url: str | None = None, lecture: bool = False
+) -> None:
     if not url and (folder / _SITE).exists():
         url = (folder / _SITE).read_text(encoding="utf-8")
     if url:
@@ -89,14 +95,27 @@ def lab(folder: Path, arguments: Sequence[str], url: str | None = None) -> None:
     else:
         for name in copy_notebooks(folder):
             print(f"Kept your {name}. Rename or delete it to get a fresh copy.")
-    print(f"Your notebooks are in {folder.resolve()}. Begin with 00_start_here.ipynb.", flush=True)
+    if lecture:
+        if not (folder / LECTURE).exists():
+            raise OSError(f"The course in {folder} has no {LECTURE}. Name another folder.")
+        arguments = [f"--LabApp.default_url=/lab/tree/{LECTURE}?present", *arguments]
+    begin = "Page Down steps through the lecture" if lecture else "Begin with 00_start_here.ipynb"
+    print(f"Your notebooks are in {folder.resolve()}. {begin}.", flush=True)
     os.chdir(folder)
     # So that the kernel is this Python, even if its environment was never activated.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    _put_first("PATH", Path(sys.executable).parent)
+    _put_first("JUPYTER_PATH", JUPYTER)
+    _put_first("JUPYTER_CONFIG_PATH", JUPYTER)
+    if not Path("nbgrader_config.py").exists():
+        _put_first("JUPYTER_CONFIG_PATH", JUPYTER / "outside_a_course")
     command = [sys.executable, "-m", "jupyterlab", *arguments]
     if os.name == "nt":
         raise SystemExit(subprocess.call(command))
     os.execv(sys.executable, command)  # so that Ctrl-C reaches JupyterLab alone
+
+
+def _put_first(variable: str, folder: Path) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
 
 
 def _line(folder: Path, name: str) -> str:

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from lfd_teach import lab
+from lfd_teach.cli import main
 from lfd_teach.files import digest
 from tests.support.site import hosted
 
@@ -57,7 +59,7 @@ def test_a_correction_replaces_an_untouched_copy_and_goes_beside_an_edited_one(t
 
 def test_with_no_network_the_course_opens_as_it_is(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(lab.os, "environ", {})
     monkeypatch.setattr(lab.os, "execv", lambda *_: print("JupyterLab"))
     publish(tmp_path / "site", a=b"1")
     with hosted(tmp_path / "site") as url:
@@ -67,3 +69,20 @@ def test_with_no_network_the_course_opens_as_it_is(tmp_path, monkeypatch, capsys
     assert [path.name for path in (tmp_path / "mine").glob("[!.]*")] == ["a"]
     with pytest.raises(OSError, match="Could not get a course"):
         lab.lab(tmp_path / "new", [], url)
+
+
+def test_the_lecture_opens_presented_and_nbgrader_shows_only_in_a_course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    started = []
+    monkeypatch.setattr(lab.os, "execv", lambda _, command: started.append(command))
+
+    def settings(*words):
+        monkeypatch.setattr(lab.os, "environ", {"JUPYTER_CONFIG_PATH": "theirs"})
+        assert main([*words, str(tmp_path), "--", "--port=1"]) == 0
+        return [Path(p).name for p in lab.os.environ["JUPYTER_CONFIG_PATH"].split(lab.os.pathsep)]
+
+    assert settings("lecture") == ["outside_a_course", "jupyter", "theirs"]
+    assert started[0][3:] == ["--LabApp.default_url=/lab/tree/lecture.ipynb?present", "--port=1"]
+    assert (tmp_path / "lecture.ipynb").exists()
+    (tmp_path / "nbgrader_config.py").touch()
+    assert settings("lab") == ["jupyter", "theirs"] and started[1][3:] == ["--port=1"]

@@ -85,3 +85,6 @@ print(lfd_aides.__file__, lfd_aides.datasets.load_digits()[0].shape, *QUESTIONS)
     )
     assert copied == shipped
     assert (dist / "installed/lfd_teach/site/static/katex/katex.min.js").exists()
+    (extension,) = dist.glob("installed/*.data/data/share/jupyter/labextensions/lfd-presenter")
+    ours = dist / "installed/lfd_teach/jupyter/labextensions/lfd-presenter"
+    assert {p.name for p in extension.iterdir()} == {p.name for p in ours.iterdir()} != set()
