@@ -11,6 +11,7 @@ from pygments.formatters import HtmlFormatter
 from tqdm import tqdm
 
 from lfd_teach.execute import kernels_at_once
+from lfd_teach.lab import PRESENTER
 from lfd_teach.site.folder import install, require_ours, written_names
 from lfd_teach.site.handout import published_at, write_handout
 from lfd_teach.site.lessons import Lesson, find_homework, find_lessons, read, require_own_names, run
@@ -89,8 +90,10 @@ def _write_pages(
     """Returns the files that they link to."""
     shutil.copytree(Path(__file__).with_name("static"), site / "static")
     component = (files("lfd_aides.figures") / "web" / name for name in _COMPONENT)
-    for shared in *component, files("lfd_aides.datasets") / "data" / "NOTICE.txt":
+    notice = files("lfd_aides.datasets") / "data" / "NOTICE.txt"
+    for shared in *component, *PRESENTER.glob("presenter.*"), notice:
         (site / "static" / shared.name).write_bytes(shared.read_bytes())
+    (site / ".nojekyll").touch()  # or GitHub Pages would leave out some files, and alter others
     colors = HtmlFormatter(style="xcode").get_token_style_defs(".highlight")
     (site / "static" / "code.css").write_text("\n".join(colors), encoding="utf-8")
     pages = Pages(lessons, homework, url)

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from lfd_teach.errors import Refusal
 from lfd_teach.execute import execute, figures_shown_by
 from lfd_teach.files import read_notebook
-from lfd_teach.lab import shipped_notebooks
+from lfd_teach.lab import LECTURE, shipped_notebooks
 
 _SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.S)
 ANSWERS = re.compile(r"(?:###|===) BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
@@ -45,6 +45,10 @@ class Lesson:
             or re.search(r"^STUDENT_ID =", cell.source, re.M)
             for cell in self.notebook.cells
         )
+
+    @property
+    def is_lecture(self) -> bool:
+        return self.path.name == LECTURE
 
     @property
     def name(self) -> str:

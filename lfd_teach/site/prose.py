@@ -10,6 +10,7 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 Follow = Callable[[str], str | None]  # from a link to its address on the site
 _LINK = re.compile(r"""(<a [^>]*?href=)(["'])(?P<link>.*?)\2([^>]*>(?P<text>.*?)</a>)""", re.S)
 _IMAGE = re.compile(r"""(<img [^>]*?src=)(["'])(?P<link>.*?)\2([^>]*>(?P<text>))""", re.S)
+_IN_THE_NOTEBOOK = re.compile(r"(<(a|pre)\b.*?</\2>|<[^>]*>)|\bin the notebook\b", re.S | re.I)
 
 
 def prose(source: str, follow: Follow, attachments: Any = None) -> str:
@@ -18,12 +19,13 @@ def prose(source: str, follow: Follow, attachments: Any = None) -> str:
         return tag["text"] if address is None else f'{tag[1]}"{html.escape(address)}"{tag[4]}'
 
     page = MarkdownWithMath(_Renderer(escape=False, attachments=attachments)).render(source)
-    return imports_aside(_LINK.sub(redirected, _IMAGE.sub(redirected, page)))
+    return _LINK.sub(redirected, _IMAGE.sub(redirected, page))
 
 
-def imports_aside(highlighted: str) -> str:
-    """Marks the lines of code that are not worth projecting."""
-    return re.sub(r'<span class="kn">.*\n+', r'<span class="aside">\g<0></span>', highlighted)
+def with_downloads(page: str, notebook: str) -> str:
+    """Return the page with a link on the words "in the notebook", which mark a need for Python."""
+    link = f'<a download href="{notebook}">{{}}</a>'.format
+    return _IN_THE_NOTEBOOK.sub(lambda found: found[1] or link(found[0]), page)
 
 
 class _Renderer(IPythonRenderer):

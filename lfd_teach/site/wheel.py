@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from lfd_teach.lab import shipped_notebooks
+from lfd_teach.lab import PRESENTER, shipped_notebooks
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: lfd-aides\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
@@ -36,6 +36,9 @@ def _files(info: str) -> Iterator[tuple[str, Path]]:
                 yield inside.as_posix(), path
     for path in shipped_notebooks():
         yield f"lfd_teach/_notebooks/{path.name}", path
+    for path in PRESENTER.iterdir():
+        shared = f"{info.removesuffix('.dist-info')}.data/data/share/jupyter/labextensions"
+        yield f"{shared}/{PRESENTER.name}/{path.name}", path
     for file in distribution("lfd-aides").files or []:
         if file.parts[0] == info and file.parts[1] in ("METADATA", "entry_points.txt", "licenses"):
             yield file.as_posix(), Path(file.locate())

@@ -35,6 +35,8 @@ def update(url: str) -> None:
 def start(url: str) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file must explain itself to an old Python
         sys.exit("These notebooks need Python 3.11 or later. This is " + sys.version.split()[0])
+    if sys.platform == "darwin":  # python.org's Python comes with no certificates of its own
+        os.environ.setdefault("SSL_CERT_FILE", "/etc/ssl/cert.pem")
     try:
         update(url)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:

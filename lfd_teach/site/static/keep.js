@@ -5,17 +5,18 @@ function saveNotebook(name, text) {
 }
 
 // From the disk, a browser shows a linked file in place of saving it. But it will run a script.
-for (const link of location.protocol === "file:" ? document.querySelectorAll("a[data-notebook]") : []) {
-  link.onclick = (event) => {
-    event.preventDefault();
-    document.head.append(Object.assign(document.createElement("script"), { src: `downloads/${link.dataset.notebook}.js` }));
-  };
-}
+addEventListener("click", (event) => {
+  const link = event.target.closest("a[download][href$='.ipynb']");
+  if (!link || location.protocol !== "file:") return;
+  event.preventDefault();
+  const src = link.getAttribute("href").replace(/^notebooks(.*)ipynb$/, "downloads$1js");
+  document.head.append(Object.assign(document.createElement("script"), { src }));
+});
 
-// The browser's own Print gives the worksheet.
+// The browser's own Print gives the worksheet, with no results.
 document.getElementById("print")?.addEventListener("change", ({ target }) => {
-  document.body.classList.toggle("answers", target.value === "answers");
+  document.body.dataset.printed = target.value;
   target.value = "";
   print();
 });
-addEventListener("afterprint", () => document.body.classList.remove("answers"));
+addEventListener("afterprint", () => delete document.body.dataset.printed);

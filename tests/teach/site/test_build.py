@@ -35,6 +35,7 @@ def test_an_edited_copy_builds_and_a_rebuild_loses_nothing(mine, tmp_path, capsy
     page = (folder / "my_lesson.html").read_text(encoding="utf-8")
     assert "&lt;/script&gt;&lt;b&gt;0" in page and "</script><b>" not in page
     assert len(list(folder.glob("pictures/*/*/[0-9]*.svg"))) == 3
+    assert (folder / ".nojekyll").exists()
     assert not list(folder.rglob("renamed*")) and "Left out renamed" in capsys.readouterr().out
 
     (folder / "CNAME").write_bytes(b"mine")
@@ -99,6 +100,7 @@ def test_notes_stay_private_and_links_files_and_macros_are_carried(tmp_path, cap
         text("SECRET: pause here, and see [this](key.txt).", "notes"),
         code("print('SECRET')", "notes"),
         code("needed = 41", "skip"),
+        code("print(' ' * 9, end='\\r')  # as a progress bar ends"),
         code("print('It is', needed + len(open('private.csv').read()))"),
         text(
             "[data](data/my%20table.csv), [end](b%20c.ipynb#The-end), [gone](gone.pdf), [up](../x)"
@@ -118,10 +120,13 @@ def test_notes_stay_private_and_links_files_and_macros_are_carried(tmp_path, cap
         page.goto((site / "a.html").as_uri())
         shown = page.inner_text("main")
         assert "trace" in shown and "Q" in shown and "It is 42" in shown and "41" not in shown
+        assert page.locator("pre.output").count() == 1
         page.get_by_role("button", name="Present").click()
-        page.keyboard.press("End")
         page.keyboard.press("PageDown")
-        page.wait_for_url("**/b_c.html#present-1")
-        page.goto((site / "a.html").as_uri())
+        page.wait_for_url("**/b_c.html#present-1-1")
+        page.keyboard.press("PageUp")
+        page.wait_for_url("**/a.html#present-1-1")
+        assert "It is 42" in page.inner_text(".lfd-hall")
+        page.keyboard.press("Escape")
         page.get_by_role("link", name="end").click()
         assert page.inner_text(":target") == "The end"

@@ -1,95 +1,73 @@
-"""Lesson 01 on a projector of 1280 × 720, and on paper."""
+"""Lesson 01 of the site on a projector of 1280 × 720, and on paper."""
 
 import pytest
 
 from tests.support import browser
+from tests.support.hall import assert_each_answer_follows_its_question, go_to, press, screen, walk
+from tests.support.notebooks import lesson
 
 pytestmark = [*browser.needed, pytest.mark.xdist_group("site")]
-SCREEN = """() => {
-  const [main, stage] = [document.querySelector("main"), document.getElementById("stage")];
-  return {
-    text: main.innerText, step: document.getElementById("count").innerText,
-    figure: stage.querySelector("figure")?.ariaLabel ?? "",
-    caption: stage.querySelector("figcaption")?.innerText ?? "",
-    spills: main.scrollHeight > main.clientHeight, type: parseFloat(main.style.fontSize),
-  };
-}"""
 
 
-def screens(page, button):
-    """All that the clicker's one button brings up."""
-    page.get_by_role("button", name=button).click()
-    seen = []
-    while len(seen) < 3 or seen[-1] != seen[-3]:
-        page.wait_for_selector(".loading", state="detached")
-        seen.append(page.evaluate(SCREEN))
-        page.keyboard.press("PageDown")
-    return seen
-
-
-def first(seen, words):
-    return next(n for n, screen in enumerate(seen) if words in screen["text"])
-
-
-def test_the_clicker_alone_asks_reveals_and_goes_through_the_named_settings(visit):
-    seen = screens(visit(), "Present")
-    assert not [screen for screen in seen if screen["spills"] or "import " in screen["text"]]
-    core = seen[: first(seen, "Change the experiment")]
-    assert min(screen["type"] for screen in core) >= 19
-
-    asked = first(seen, "The bank now reads the second table")
-    assert "Verdict: deny" in seen[asked]["caption"] and "The answer" not in seen[asked]["text"]
-    assert "The answer is B" in seen[asked + 1]["text"] and "approve" in seen[asked + 1]["caption"]
-    for words in "The right panel draws", "Watch the right panel", "At which unit are":
-        assert seen[first(seen, words)]["figure"] == seen[asked]["figure"]
-    tried = first(seen, "At which unit are")
-    assert "$125" in seen[tried + 1]["caption"] and "$160" in seen[tried + 2]["caption"]
-    assert first(seen, "149.07") == tried + 3
-    three = seen[first(seen, "All three borders")]["figure"]
-    assert seen[first(seen, "Go back to the three learners")]["figure"] == three
-
-
-def test_the_short_path_is_the_starred_sections_without_their_tasks(visit):
-    text = " ".join(screen["text"] for screen in screens(visit(), "Short path"))
-    assert "The answer is B" in text and "To normalize column" in text
-    assert "Try it" not in text and "penguins" not in text
-
-
-def test_the_keyboard_keeps_the_slider_and_space_goes_forward(visit):
-    page = visit()
+@pytest.fixture
+def hall(visit):
+    page = visit(reduced_motion="reduce")
     page.get_by_role("button", name="Present").click()
-    while "Three more learners" not in page.inner_text("main"):
-        page.get_by_role("button", name="Next step").click()
-    page.get_by_role("button", name="Previous step").click()
-    page.keyboard.press("PageDown")
-    step = page.inner_text("#count")
-    page.keyboard.press("f")
-    for _ in range(20):
-        page.keyboard.press("Tab")
-        assert page.evaluate("!!document.activeElement.closest('#stage')")
-    slider = page.locator("#stage [type=range]").first
-    slider.press("Home")
-    page.keyboard.press("+")
-    assert slider.input_value() == "1"
-    page.locator("#stage figcaption", has_text=slider.get_attribute("aria-valuetext")).wait_for()
-    for _ in range(4):
-        page.keyboard.press(" ")
-    assert int(page.inner_text("#count").split("/")[0]) > int(step.split("/")[0])
-    page.keyboard.press("Escape")
-    assert page.locator("main .lfd-figure:visible").count() == 6
+    return page
 
 
-@pytest.mark.parametrize("answers", [False, True])
-def test_on_paper_there_is_no_control_and_each_figure_makes_its_point(visit, answers):
+def first(screens, words):
+    return next(n for n, now in enumerate(screens) if words in now["text"])
+
+
+def test_the_clicker_asks_reveals_and_goes_through_the_named_settings(hall):
+    seen = walk(hall, "PageDown")
+    assert not [now for now in seen if now["cut"] or "import numpy" in now["text"]]
+    assert min(now["type"] for now in seen) >= 22
+    assert assert_each_answer_follows_its_question(seen) == len(lesson("01").questions)
+    assert "approve" in seen[first(seen, "Watch the right panel")]["sentence"]
+    tried = first(seen, "At which unit are")
+    assert "$125" in seen[tried + 1]["sentence"] and "$160" in seen[tried + 2]["sentence"]
+    assert first(seen, "149.07") == tried + 3
+
+    assert press(hall, "Home") == seen[0]  # after that rehearsal
+    for expected in seen[1:tried]:
+        assert press(hall, " ") == expected
+    why = seen[first(seen, "Watch the right panel")]
+    hall.evaluate("place => location.hash = `present-${place}`", why["place"])
+    hall.reload()
+    assert screen(hall) == why
+
+
+def test_the_keyboard_reaches_the_slider_and_the_code_and_leaves(hall):
+    go_to(hall, "Three more learners")
+    while not (asked := press(hall, "PageDown"))["question"]:
+        pass
+    assert press(hall, "+")["sentence"] != asked["sentence"] == press(hall, "-")["sentence"]
+    for _ in range(12):
+        hall.keyboard.press("Tab")
+        assert not hall.evaluate("document.activeElement.closest('main, header')")
+    hall.keyboard.press("c")
+    assert "def weight_decay" in hall.inner_text(".lfd-code")
+    assert press(hall, "PageDown") == asked and not hall.locator(".lfd-code").is_visible()
+    hall.keyboard.press("Escape")
+    assert hall.locator("main .lfd-body:visible").count() == len(lesson("01").figures)
+
+
+@pytest.mark.parametrize("form", ["", "results", "answers"])
+def test_on_paper_there_is_no_control_and_no_result_unless_asked_for(visit, form):
     page = visit()
-    if answers:
+    if form:
         page.evaluate("window.print = () => {}")
-        page.get_by_label("Print").select_option("answers")
+        page.get_by_label("Print").select_option(form)
     page.emulate_media(media="print")
-    assert not page.locator("input:visible, select:visible, .skip:visible").count()
-    lesson, _, results = page.inner_text("main").partition("Results\n")
-    assert "Verdict: deny" in lesson and "Verdict: approve" in (lesson if answers else results)
-    assert ("Verdict: approve" in lesson) == ("The answer is B" in lesson) == answers
-    assert ("He is approved at a unit of 125" in lesson + results) == answers
-    loaded = "images => images.length > 20 && images.every(image => image.naturalWidth)"
+    assert not page.locator("input:visible, select:visible, button:visible").count()
+    text, _, results = page.inner_text("main").partition("Results\n")
+    assert "Verdict: deny" in text and ("Verdict: approve" in results) == (form == "results")
+    assert ("Verdict: approve" in text) == ("The answer is B" in text) == (form == "answers")
+    assert ("He is approved at a unit of 125" in text + results) == (form == "answers")
+    loaded = "images => images.length > 10 && images.every(image => image.naturalWidth)"
     assert page.locator(".still:visible img").evaluate_all(loaded)
+    together = page.locator(".on-paper:has(.option)").first
+    assert together.locator("img").first.is_visible()
+    assert together.evaluate("node => getComputedStyle(node).breakInside") == "avoid"

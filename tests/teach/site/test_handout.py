@@ -117,6 +117,7 @@ def test_nothing_on_the_site_holds_a_master_or_a_grade(site):
     with zipfile.ZipFile(site / course["wheel"]) as wheel:
         folders = {name.split("/")[0].split("-")[0] for name in wheel.namelist()}
         assert folders == {"lfd_aides", "lfd_teach"}
+        assert [n for n in wheel.namelist() if "share/jupyter/labextensions/lfd-presenter/" in n]
         assert not [name for name in wheel.namelist() if re.search(r"hw\d.(ipynb|md)|pyc$", name)]
 
 
