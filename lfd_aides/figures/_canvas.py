@@ -124,6 +124,8 @@ class Canvas:
         except Mistake as mistake:
             where = own_line(mistake) if mistake.kind == "error" else ""
             sentence = f"{WAITING} {mistake} {where}".replace("`", "").strip()
+            if not self._added(ax := self.axes[-1]):
+                ax.text(0.5, 0.8, "your function\ndraws this", transform=ax.transAxes, ha="center")
         for ax, fixed in zip(self.axes, self._settings, strict=True):
             # The axes were painted once, so the picture would no longer match them.
             if changed := {

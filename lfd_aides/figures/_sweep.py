@@ -35,9 +35,7 @@ def sweep(
     try:
         curves = Curves.of(trial, main, *others, trials=trials, seed=seed, traced=traced)
     except Mistake as mistake:  # an exercise that is not done yet must not stop Run All
-        panel = Panel(
-            title, main.label, "", (0, 1), (0, 1), xticks=[], yticks=[], backdrop=_waiting
-        )
+        panel = Panel(title, main.label, "", (0, 1), (0, 1), xticks=[], yticks=[])
         return Figure(title, controls, [panel], _raising(mistake))
 
     def draw(ax: Axes, /, **values: Any) -> str:
@@ -61,10 +59,6 @@ def _rounded(mean: float, half_width: float) -> str:
         return f"{mean:z.6g}"
     decimals = max(0, 1 - math.floor(math.log10(half_width)))
     return f"{mean:z,.{decimals}f} ± {half_width:,.{decimals}f}"
-
-
-def _waiting(ax: Axes) -> None:
-    ax.text(0.5, 0.5, "your function draws this curve", ha="center")
 
 
 def _raising(mistake: Mistake) -> Callable[..., str]:

@@ -13,7 +13,7 @@ from lfd_teach.homework.cells import with_id
 from lfd_teach.homework.course import Assignment, is_test
 from lfd_teach.homework.feedback import Page, plots, quoted
 from lfd_teach.homework.markup import prose, tag
-from lfd_teach.homework.masters import add_up_points, starts_a_question
+from lfd_teach.homework.masters import add_up_points, is_hand_in, starts_a_question
 from lfd_teach.homework.questions import error_of
 from lfd_teach.homework.rebuild import HIDDEN
 from lfd_teach.homework.run import run
@@ -27,6 +27,7 @@ _FOR_MARKERS = re.compile(r"^[^\n]*BEGIN MARK SCHEME.*?END MARK SCHEME[^\n]*\n?"
 def write_solutions(assignment: Assignment) -> None:
     master = read_notebook(assignment.master)
     add_up_points(master)
+    master.cells = [cell for cell in master.cells if not is_hand_in(cell)]
     for cell in master.cells:
         if cell.cell_type == "code":
             cell.source = with_id(cell.source, _EXAMPLE)

@@ -112,9 +112,11 @@ function between(spec, from, to, share) {
 
 // Gets the wanted frame first, and then, while the figure is in view, those that may be wanted next.
 function frameSupply(root, spec, source, show) {
-  const [MOST_KEPT, MOST_AHEAD, AT_ONCE, BATCH, CALM] = [160, 90, 2, 6, 150];
+  const [MOST_KEPT, MOST_AHEAD, AT_ONCE, BATCH] = [160, 90, 2, 6];
+  const [CALM, RESTING] = [150, 600]; // milliseconds
   const [cache, asked, inFlight] = [new Map(), new Set(), { true: 0, false: 0 }];
-  let [wanted, active, turn, shownTurn, inView, restUntil, rest, timer] = [null, 0, 0, 0, false, 0, CALM, 0];
+  let [wanted, active, turn, shownTurn, inView] = [null, 0, 0, 0, false];
+  let [movedAt, waitUntil, wait, timer] = [0, 0, CALM, 0];
 
   const paint = (frame, at) => {
     if (at <= shownTurn) return; // a later frame has overtaken this one
@@ -138,28 +140,31 @@ function frameSupply(root, spec, source, show) {
     for (const key of cache.keys()) if (cache.size > MOST_KEPT) cache.delete(key);
     keys.forEach((key) => asked.delete(key));
     inFlight[isWanted]--;
-    rest = frames.length ? CALM : 2 * rest; // the source has better things to do
-    if (isWanted || !frames.length) restUntil = performance.now() + rest;
+    wait = frames.length ? CALM : Math.min(2 * wait, 5000); // the source has better things to do
+    if (isWanted || !frames.length) waitUntil = performance.now() + wait;
     if (cache.has(keyOf(wanted))) paint(cache.get(keyOf(wanted)), turn);
     else if (isWanted && frames.length) paint(frames[0], at);
     pump();
   };
 
-  const likelyNext = () => spec.controls.flatMap(({ stops = [] }, n) => stops.map((stop, place) => {
+  // The stops of the control in hand, the nearest first. Once the hand rests, a step of each other too.
+  const likelyNext = (isResting) => spec.controls.flatMap(({ stops = [] }, n) => stops.map((stop, place) => {
     const gap = Math.abs(place - stops.indexOf(wanted[n]));
-    return [n === active ? gap : gap === 1 ? 1000 : Infinity, changed(wanted, { [n]: stop }), n];
+    return [n === active ? gap : gap === 1 && isResting ? 1000 : Infinity, changed(wanted, { [n]: stop }), n];
   })).filter(([cost]) => cost < Infinity).sort((a, b) => a[0] - b[0]).slice(0, MOST_AHEAD)
     .map(([, state, n]) => source.nearest?.(state, [n]) ?? state);
 
   const pump = () => {
     const isMissing = (state) => !cache.has(keyOf(state)) && !asked.has(keyOf(state));
+    const fetchAhead = () => {
+      const untilResting = movedAt + RESTING - performance.now();
+      const ahead = likelyNext(untilResting <= 0).filter(isMissing);
+      while (ahead.length && inFlight.false < AT_ONCE) ask(ahead.splice(0, BATCH), false);
+      if (untilResting > 0) timer = setTimeout(fetchAhead, untilResting);
+    };
     clearTimeout(timer);
     if (shownTurn < turn && isMissing(wanted) && inFlight.true < AT_ONCE) ask([wanted], true);
-    if (!inView || inFlight.true) return;
-    timer = setTimeout(() => {
-      const ahead = likelyNext().filter(isMissing);
-      while (ahead.length && inFlight.false < AT_ONCE) ask(ahead.splice(0, BATCH), false);
-    }, restUntil - performance.now());
+    if (inView && !inFlight.true) timer = setTimeout(fetchAhead, waitUntil - performance.now());
   };
 
   new IntersectionObserver((entries) => {
@@ -176,7 +181,7 @@ function frameSupply(root, spec, source, show) {
     // Returns whether the frame was at hand, and so is on show already.
     want(state, control = active) {
       if (same(state, wanted)) return false;
-      [wanted, active, turn] = [state, control, turn + 1];
+      [wanted, active, turn, movedAt] = [state, control, turn + 1, performance.now()];
       const found = cache.get(keyOf(state));
       if (found) {
         cache.delete(keyOf(state)); // and so to the back of the queue
