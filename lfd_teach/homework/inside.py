@@ -17,7 +17,9 @@ from lfd_aides.checks import seeding
 
 _MOST_PRINTED = 20_000  # characters from one cell
 # They set up the student's own machine, and have nothing to do here.
-_SETTING_UP = re.compile(r"^(\s*)(?:[%!](?:.*\s-m\s+)?(?:pip3?|uv|conda|mamba)|%matplotlib)\s.*")
+_SETTING_UP = re.compile(
+    r"^(\s*)(?:[%!](?:.*\s-m\s+)?(?:pip3?|uv|conda|mamba)|(?:pip|conda) install|%matplotlib)\b.*"
+)
 _FROM_COLAB = re.compile(r"(?:from|import) google\.colab\b")  # not inside a `try`
 
 

@@ -127,7 +127,7 @@ RIGHT = f"return np.sqrt({SHARES} / 2 / X.var(0))"
 HELPER = "def spread(X):\n    return X.var(axis=0)"
 NOISY = f"print(np.log(0))\n{RIGHT}"
 USES_HELPER = factors(RIGHT.replace("X.var(0)", "spread(X)"))
-COLAB = "!pip install x\nfrom google.colab import drive\ndrive.mount('/content/drive')\n"
+COLAB = "%pip install x\nfrom google.colab import drive\ndrive.mount('/content/drive')\n"
 SHADOWING = "import numpy as np\nabs = range = hw1 = _X = 0\nsum = lambda v: v - _X"
 USES_OWN_SUM = factors(RIGHT.replace("X.var(0)", "sum(X.var(0) + range)"))
 

@@ -6,6 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from lfd_teach.homework import grade
+from lfd_teach.homework.inside import _without_set_up
 from lfd_teach.homework.rebuild import ADDED
 from lfd_teach.homework.run import run
 from lfd_teach.homework.watch import Limits, MachineFault
@@ -57,3 +58,17 @@ def test_where_nothing_confines_the_students_code_grade_says_so(term, monkeypatc
     monkeypatch.setattr(grade, "can_confine", lambda: False)
     assert term.grade({"ada.ipynb": term.work("ada1")}) == 0
     assert "cannot confine" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%pip install x",
+        "!pip3 uninstall -y numpy",
+        "!{sys.executable} -m pip install x",
+        "pip install x",
+    ]
+    + ["%conda install x", "!uv pip install x", "%matplotlib"],
+)
+def test_a_line_that_sets_up_the_students_machine_does_nothing(line):
+    assert _without_set_up([f"  {line}\n", "pipe = 1\n"]) == ["  pass\n", "pipe = 1\n"]
