@@ -6,7 +6,6 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from typing import Any, BinaryIO
@@ -29,6 +28,7 @@ _HEAD_CHARACTERS = 2_000_000
 _LONGEST_ROW = 1_000_000
 _LEADING_ZERO = re.compile(r"\0 *0[0-9]")
 _DECIMALS = re.compile(r"[.,](\d\d?|\d{4,})\b|\b0[.,]\d|\d{4}[.,]")  # unlike 1,234
+_AS_TYPED = dict(keep_default_na=False, skip_blank_lines=False, quoting=csv.QUOTE_NONE)
 _ENCODINGS = {
     "cp1252": "Excel's plain CSV on Windows",
     "utf-16": "Excel's “Unicode text”",
@@ -195,11 +195,10 @@ def _column(joined: str, habits: set[str]) -> Array:
     """Return numbers if the cells can mean nothing else, and otherwise their text."""
     marks = {mark for mark in ".," if mark in joined}
     is_plain = not marks or len(marks) == 1 and _DECIMALS.search(joined)
-    if is_plain and "_" not in joined and (marks or not _LEADING_ZERO.search("\0" + joined)):
-        cells = pd.Series(joined.replace(",", ".").split("\0"), dtype=object)
-        with suppress(ValueError):
-            values = np.where(cells.isin(numbers.MISSING), np.nan, cells).astype(float)
-            if not (np.abs(values) >= 1e15).any():
-                habits |= marks | ({"NA"} if "NA" in joined else set())
-                return values
+    if is_plain and "\n" not in joined and (marks or not _LEADING_ZERO.search("\0" + joined)):
+        lines = io.StringIO("x\n" + joined.replace(",", ".").replace("\0", "\n") + "\n")
+        values = pd.read_csv(lines, na_values=numbers.MISSING, low_memory=False, **_AS_TYPED).x
+        if values.dtype.kind in "if" and not (np.abs(values, dtype=float) >= 1e15).any():
+            habits |= marks | ({"NA"} if "NA" in joined else set())
+            return values.to_numpy()
     return np.array(list(map(sys.intern, joined.split("\0"))), dtype=object)
