@@ -42,5 +42,5 @@ def show_figure(figure: Figure) -> None:
             return display(figure)
         frame = figure.render(density=1.5)
     frame.image.save(png := io.BytesIO(), "png")
-    display(Image(png.getvalue(), width=figure.size[0], alt=f"{figure.title}. {frame.sentence}"))
+    display(Image(png.getvalue(), width=figure.size[0], metadata={"alt": figure.title}))
     show(paragraph(frame.sentence))
