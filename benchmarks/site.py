@@ -11,40 +11,32 @@ from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks.common import header, machine, row
 from lfd_teach.site.build import build
-from tests.support import browser
+from tests.support import browser, hall
 
 # The most animation frames that any step takes, on a second pass when the pictures are loaded.
 FRAMES = """async () => {
   let most = 0;
   for (const figure of document.querySelectorAll(".lfd-figure")) {
     figure.scrollIntoView();
-    const [slider, image] = ["[type=range]", "img"].map((part) => figure.querySelector(part));
+    const slider = figure.querySelector("[type=range]");
     if (slider) for (const counted of [false, true]) for (const stop of [1, 2, 3, 4, 0]) {
       if (stop > slider.max || stop == slider.value) continue;
-      const before = image.src;
       slider.value = stop;
       slider.dispatchEvent(new Event("input", { bubbles: true }));
       let frames = 0;
       do { await new Promise(requestAnimationFrame); frames++; }
-      while (image.src === before || !image.complete);
+      while (figure.matches(".lfd-loading"));
       if (counted) most = Math.max(most, frames);
     }
   }
   return most;
 }"""
-STEPS_THAT_SCROLL = """async () => {
-  const [main, over] = [document.querySelector("main"), []];
-  location.hash = "present";
-  await new Promise((resolve) => setTimeout(resolve, 300));
-  document.querySelector("a[rel=next]")?.remove();
-  for (let presses = 0, last = ""; presses < 40; presses++) { // no step takes so many
-    const step = document.getElementById("count").textContent;
-    if (step !== last) [presses, last] = [0, step];
-    if (main.scrollHeight > main.clientHeight) over.push(step);
-    document.getElementById("forward").click();
-  }
-  return over;
-}"""
+
+
+def cut_screens(page):
+    page.emulate_media(reduced_motion="reduce")
+    page.evaluate("document.querySelector('a[rel=next]')?.remove(), location.hash = 'present'")
+    return [now["place"] for now in hall.walk(page, "PageDown") if now["cut"]]
 
 
 def measure(chromium, path):
@@ -63,8 +55,8 @@ def measure(chromium, path):
         serious |= {v["id"] for v in violations if v["impact"] in ("serious", "critical")}
         if page.evaluate("document.documentElement.scrollWidth") > width:
             serious.add(f"wider than {width}")
-    scrolling = page.evaluate(STEPS_THAT_SCROLL) if page.locator("#present").count() else []
-    row(path.stem, f"{size / 1e6:.2f}", frames, sorted(serious) or 0, bad_formulas, scrolling or 0)
+    cut = cut_screens(page) if page.locator("#present").count() else []
+    row(path.stem, f"{size / 1e6:.2f}", frames, sorted(serious) or 0, bad_formulas, cut or 0)
     page.close()
 
 
@@ -75,7 +67,7 @@ def main(folder):
     seconds = time.perf_counter() - start
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     print(f"Built in {seconds:.0f} s: {size:.0f} MB, {len([*folder.rglob('*.svg')]):,} pictures.")
-    header("Page", "MB at first", "Frames a step", "Serious faults", "Bad formulas", "Tall slides")
+    header("Page", "MB at first", "Frames a step", "Serious faults", "Bad formulas", "Cut screens")
     with browser.chromium() as chromium:
         for path in sorted(folder.glob("*.html")):
             measure(chromium, path)

@@ -47,6 +47,8 @@ def test_one_key_goes_through_it_all_and_the_other_undoes_each_press(lecture):
     assert there[0]["title"] == "Learning Aides" and "lesson 09" in there[-1]["text"]
     assert_readable(there, 22)
     assert assert_each_answer_follows_its_question(there) == len(QUESTIONS)
+    whitening = [now["sentence"].split(":")[0] for now in there if now["title"] == "Whitening"]
+    assert whitening[-2:] == ["Normalized", "Whitened"]  # cues bring back an earlier slide's cloud
     assert not [now for now in there if "\\" in now["text"]], "a formula is not typeset"
     assert walk(lecture, "PageUp") == there[::-1]
 
@@ -74,7 +76,7 @@ def test_a_drag_or_a_guess_leaves_no_trace_on_the_question(lecture):
 
 def test_what_if_the_distance_were_city_blocks(lecture):
     go_to(lecture, BANK)
-    before = press(lecture, "PageDown")
+    before = press(lecture, "PageDown", 2)
 
     def edit(line):
         lecture.locator(".lfd-code .cm-line").nth(1).click()
@@ -89,26 +91,27 @@ def test_what_if_the_distance_were_city_blocks(lecture):
     edit("return np.abs(X - x).sum(axis=1)")
     lecture.locator(".lfd-code").wait_for(state="hidden")
     after = screen(lecture)
-    assert after["place"] == before["place"] and "is 27.000 from Mr. Good" in after["sentence"]
-    assert "no verdict" in press(lecture, "PageDown")["verdict"]
+    assert after["place"] == before["place"] and "is 1,026.000 from" in after["sentence"]
+    assert "no verdict" in after["verdict"]
     assert "exchange rate" in press(lecture, "PageDown")["text"]
 
-    press(lecture, "PageUp", 2)
+    press(lecture, "PageUp")
     lecture.keyboard.press("c")
     lecture.get_by_role("button", name="Undo my edits").click()
     lecture.locator(".lfd-code").wait_for(state="hidden")
     assert screen(lecture) == before
 
 
-def test_the_notes_have_a_window_of_their_own_and_jupyter_has_no_pop_up(lecture):
+def test_the_notes_have_a_window_and_a_link_leads_into_a_quiet_jupyter(lecture):
     go_to(lecture, BANK)
     with lecture.expect_popup() as opened:
         lecture.keyboard.press("n")
     opened.value.get_by_text("What if the distance were city blocks?").wait_for()
     opened.value.keyboard.press("PageDown")
     assert screen(lecture)["question"]
-    lecture.keyboard.press("Escape")
-    lecture.locator(".jp-Notebook .lfd-figure").first.wait_for()
+    go_to(lecture, "nonlinear")
+    lecture.locator(".lfd-hall a").click()
+    lecture.locator(".lm-TabBar-tab.jp-mod-current", has_text="06_nonlinear").wait_for()
     assert not lecture.locator(".lfd-hall, .Toastify__toast").count()
     assert "Nbgrader" not in lecture.inner_text("#jp-MainMenu")
 

@@ -9,7 +9,7 @@
   const isCode = (cell) => cell.model.type === "code";
   const figuresOf = (cell) => [...cell.outputArea.node.querySelectorAll(".lfd-figure, .lfd-alone")];
   const load = (tag, properties) => new Promise((onload, onerror) => document.head.append(make(tag, { ...properties, onload, onerror })));
-  let shared, loaded;
+  let app, shared, loaded;
 
   function presenterOf(panel) {
     const { content: notebook, sessionContext } = panel;
@@ -110,11 +110,17 @@
         notebook.activate();
       };
       const moved = (now) => sessionStorage.setItem(key(), JSON.stringify(now));
-      const isFresh = !hasRun;
-      if (isFresh) sessionContext.ready.then(() => (hasRun = true));
-      if (isFresh) run(all.filter(isCode));
+      if (!hasRun) run(all.filter(isCode));
+      sessionContext.ready.then(() => (hasRun = true));
       presentation = lfdPresent({ cells, moved, left, showCode }, place ?? cells.find(({ cell }) => cell === notebook.activeCell));
-      document.querySelector(".lfd-hall").addEventListener("click", ({ target }) => target.closest("a[data-commandlinker-command]") && presentation.leave());
+      // A copy of a link has lost Jupyter's own handler, and would download the lesson that it names.
+      document.querySelector(".lfd-text").onclick = (event) => {
+        const path = event.target.closest("a")?.href.split(`${app.serviceManager.serverSettings.baseUrl}files/`)[1];
+        if (!path) return;
+        event.preventDefault();
+        presentation.leave();
+        app.commands.execute("docmanager:open", { path: decodeURIComponent(path.split(/[?#]/)[0]) });
+      };
     };
 
     panel.context.ready.then(() => {
@@ -131,7 +137,10 @@
       if (!panel.toolbar.insertAfter("cellType", "lfd-present", button)) panel.toolbar.addItem("lfd-present", button);
     });
   };
-  const activate = (app) => void (parseInt(app.version) >= 4 && app.docRegistry.addWidgetExtension("Notebook", { createNew }));
+  const activate = (jupyter) => {
+    app = jupyter;
+    if (parseInt(app.version) >= 4) app.docRegistry.addWidgetExtension("Notebook", { createNew });
+  };
   (window._JUPYTERLAB ??= {})["lfd-presenter"] = {
     init: (scope) => void (shared = scope),
     get: async () => () => ({ __esModule: true, default: { id: "lfd-presenter:plugin", autoStart: true, activate } }),

@@ -4,7 +4,8 @@
 // also has `moved(place)`, `left(cell)`, `beyond(direction)` and `showCode(cells, pane, close)`.
 // `start` is a cell, or a place: the numbers of a slide and of a step in it, from 0.
 function lfdPresent(host, start) {
-  const [HEADING, FIGURE, SMALLEST_TYPE] = ["h1, h2, h3, h4", ".lfd-figure, .lfd-alone", 40]; // percent
+  const [HEADING, FIGURE] = ["h1, h2, h3, h4", ".lfd-figure, .lfd-alone"];
+  const [SNUG_TYPE, SMALLEST_TYPE] = [80, 40]; // percent: to keep text together, and to fit one large block
   const make = (tag, className, properties) => Object.assign(document.createElement(tag), { className }, properties);
   const copies = (blocks) => blocks.map((block) => block.cloneNode(true));
   const [title, count, text, stage, code, bar] = ["title", "count", "text", "scene", "code", "bar"].map((part) => make("div", `lfd-${part}`));
@@ -30,13 +31,13 @@ function lfdPresent(host, start) {
   const blocksOf = (cells) => cells.filter(({ type }) => type !== "skip" && type !== "notes").flatMap((cell) => cell.blocks())
     .flatMap((block) => (block.matches("details") ? [...block.children] : block === seat ? onStage : block));
 
-  const lay = (blocks, figure) => {
+  const lay = (blocks, figure, percent) => {
     hall.dataset.beside = !figure ? "nothing" : figure.lfd.spec.size ? "figure" : "question";
     text.replaceChildren(...copies(blocks));
-    text.style.removeProperty("--share");
+    text.style.setProperty("--share", percent / 100);
   };
   const overflows = () => text.scrollHeight > parseFloat(getComputedStyle(text).maxHeight) + 1 || text.scrollWidth > text.clientWidth + 1;
-  const fits = (blocks, figure) => (lay(blocks, figure), !overflows());
+  const fits = (blocks, figure) => (lay(blocks, figure, figure ? 100 : SNUG_TYPE), !overflows());
   const lastThatFit = (blocks, figure) => (!blocks.length || fits(blocks, figure) ? blocks : lastThatFit(blocks.slice(1), figure));
 
   // Returns all that is on the screen after each press. It depends on nothing that happened before.
@@ -87,30 +88,34 @@ function lfdPresent(host, start) {
     return found;
   };
 
-  const show = (isPress) => {
-    if (!steps.at(-1).waits) step = Math.min(step, steps.length - 1);
+  // `how` is "glide" or "jump" after a press. Otherwise a figure stays where it was dragged.
+  const show = (how) => {
+    // A figure that is running, or that an edit has broken, will bring its steps back.
+    if (!steps.at(-1).waits && !code.firstChild) step = Math.min(step, steps.length - 1);
     const now = steps[step] ?? steps.at(-1);
     const figure = now.aside ? null : now.figure ?? null;
     const stays = figure === onStage;
     hold(figure);
     title.replaceChildren(...copies([...(now.heading?.childNodes ?? [])]));
-    lay(now.text, figure);
-    for (let share = 95; share >= SMALLEST_TYPE && overflows(); share -= 5) text.style.setProperty("--share", share / 100);
+    lay(now.text, figure, 100);
+    for (let percent = 95; percent >= SMALLEST_TYPE && overflows(); percent -= 5) lay(now.text, figure, percent);
     hall.classList.toggle("lfd-asks", Boolean(now.asks));
-    if (figure && (isPress || !stays)) {
-      figure.lfd.present(now.setting, stays && isPress === "glide");
+    if (figure && (how || !stays)) {
+      figure.lfd.present(now.setting, stays && how === "glide");
       // Until its new picture has come, a figure still has that of the rehearsal.
       const unveil = () => stage.classList.toggle("lfd-veiled", figure === onStage && figure.matches(".lfd-loading")) && requestAnimationFrame(unveil);
-      if (!stays || isPress !== "glide") unveil();
+      if (!stays || how !== "glide") unveil();
     }
     [count.textContent, menu.selectedIndex, hall.dataset.place] = [`${slide + 1} / ${slides.length}`, slide, `${slide + 1}-${step + 1}`];
     notes?.document?.body.replaceChildren(...copies([title, ...slides[slide].flatMap((cell) => (cell.type === "notes" ? cell.blocks() : []))]));
     host.moved([slide, step]);
   };
-  const refresh = (isPress) => {
+  const refresh = (how) => {
     slide = Math.max(0, Math.min(slide, slides.length - 1));
+    const waited = !how && !code.firstChild && steps[step]?.waits;
     steps = stepsOf(slide);
-    show(isPress);
+    if (waited && !steps[step] && slides[slide + 1]) jump(slide + 1, 0); // that code had nothing to show
+    else show(how);
   };
   const closeCode = () => {
     code.dispatchEvent(new Event("close"));
@@ -155,7 +160,7 @@ function lfdPresent(host, start) {
   };
 
   const menu = make("select", "", { ariaLabel: "Go to a slide", onchange: () => jump(menu.selectedIndex, 0) });
-  slides.forEach((cells, n) => menu.add(new Option(`${n + 1}. ${blocksOf(cells).find((block) => block.matches(HEADING))?.textContent ?? ""}`)));
+  slides.forEach((cells, n) => menu.add(new Option(`${n + 1} · ${blocksOf(cells).find((block) => block.matches(HEADING))?.textContent ?? ""}`)));
   const commands = [
     ["←", "PageUp", () => turn(-1)],
     ["→", "PageDown", () => turn(1)],
