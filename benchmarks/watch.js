@@ -31,6 +31,7 @@
       while (performance.now() - start < patience) {
         await frame();
         if (painted > before) {
+          await frame(); // the one before has now been painted
           times.push(performance.now() - start);
           break;
         }

@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -22,6 +23,9 @@ from playwright.sync_api import Error, sync_playwright
 # The first is the same engine with no window around it, and starts much sooner.
 PROGRAMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, PROGRAMS)), None)
+FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
+# Not for printing, downloads or touch, which Playwright cannot try in the system's Firefox.
+in_firefox_too = pytest.mark.parametrize("engine", ["chromium", "firefox"])
 # Where CI is set, a missing browser is a failure.
 needed = [
     pytest.mark.slow,
@@ -105,15 +109,23 @@ def jupyter(folder, app="jupyterlab", python=sys.executable, command=None, **var
 
 
 @contextmanager
-def chromium():
+def launched(engine):
+    """Chromium or Firefox, as the system has it."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
-        )
+        if engine == "firefox":
+            if not FIREFOX and not os.environ.get("CI"):
+                pytest.skip("needs Firefox")
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            options = ["--disable-gpu", "--disable-quic"]
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=options)
         try:
             yield browser
         finally:
             browser.close()
+
+
+chromium = partial(launched, "chromium")
 
 
 def new_page(browser, width=1280, height=720, **options):

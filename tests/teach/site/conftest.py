@@ -22,13 +22,18 @@ def site(tmp_path_factory, course):
 
 
 @pytest.fixture
-def visit(site):
+def engine():
+    return "chromium"
+
+
+@pytest.fixture
+def visit(site, engine):
     """Opens a page from the disk, with the network off."""
     problems = []
-    with browser.chromium() as chromium:
+    with browser.launched(engine) as program:
 
         def visit(name=NOTEBOOK.stem, folder=site, **options):
-            page = browser.new_page(chromium, offline=True, **options)
+            page = browser.new_page(program, offline=True, **options)
             page.set_default_timeout(20_000)
             page.on("request", lambda r: r.url.startswith("file:") or problems.append(r.url))
             page.on("pageerror", lambda error: problems.append(error.message))

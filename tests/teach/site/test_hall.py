@@ -20,6 +20,7 @@ def first(screens, words):
     return next(n for n, now in enumerate(screens) if words in now["text"])
 
 
+@browser.in_firefox_too
 def test_the_clicker_asks_reveals_and_goes_through_the_named_settings(hall):
     seen = walk(hall, "PageDown")
     assert not [now for now in seen if now["cut"] or "import numpy" in now["text"]]
@@ -39,6 +40,7 @@ def test_the_clicker_asks_reveals_and_goes_through_the_named_settings(hall):
     assert screen(hall) == why
 
 
+@browser.in_firefox_too
 def test_the_keyboard_reaches_the_slider_and_the_code_and_leaves(hall):
     go_to(hall, "Three more learners")
     while not (asked := press(hall, "PageDown"))["question"]:

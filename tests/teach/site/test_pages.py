@@ -1,4 +1,4 @@
-"""Lesson 01 as a page, opened from the disk in Chromium with the network off."""
+"""Lesson 01 as a page, opened from the disk with the network off."""
 
 import nbformat
 import pytest
@@ -29,6 +29,7 @@ def moves(shown):
         yield button.click()
 
 
+@browser.in_firefox_too
 def test_every_control_gives_the_live_figures_picture_and_sentence(visit):
     page = visit()
     page.add_style_tag(content=".lfd-handle {opacity: 0}")
@@ -67,6 +68,7 @@ def test_answers_are_folded_mathematics_is_set_and_the_notebook_downloads(visit)
     assert nbformat.read(download.value.path(), 4).cells[1:] == nbformat.read(NOTEBOOK, 4).cells
 
 
+@browser.in_firefox_too
 def test_a_guess_is_judged_only_once_the_figure_shows_the_result(visit):
     bank = visit().locator(".lfd-figure").first
     bank.locator(".lfd-option[value=A]").click()
