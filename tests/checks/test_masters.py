@@ -215,7 +215,7 @@ def test_each_question_states_its_topic_its_minutes_and_a_section_that_exists(na
         lesson = SOURCES[number].read_text(encoding="utf-8")
         if name == "one-hour":
             lesson = lesson.partition("\n## Going further")[0]
-        headings = re.findall(r"^##+ (.+?)(?: ★)?$", lesson, re.M)
+        headings = re.findall(r"^##+ (.+?)$", lesson, re.M)
         assert question.topic and section in headings, f"assignments/src/{name}.md names it"
 
 
