@@ -18,6 +18,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from lfd_teach.cli import main
 from tests.support import browser
 from tests.support.homework import Work, grades, hand_in, homework
+from tests.support.notebooks import lesson
 from tests.support.site import NOTEBOOK, code, write_lesson
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
@@ -79,9 +80,9 @@ def test_a_lesson_and_a_homework_run_with_colabs_libraries_and_are_graded(site, 
         colab(cell.source, cell.id)
     alive = "from lfd_aides.figures._showing import shown; print(len(shown))"
     bank = next(cell for cell in cells if "income_units" in cell.source)
-    assert colab(alive) == "6\n"
+    assert int(colab(alive)) == len(lesson("01").figures)
     colab(bank.source, bank.id)
-    assert colab(alive) == "6\n"
+    assert int(colab(alive)) == len(lesson("01").figures)
 
     work = Work(course, "a123").solve()
     work.cells.insert(0, nbformat.read(site / "notebooks/hw1.ipynb", 4).cells[0])
@@ -125,7 +126,7 @@ def test_a_master_in_the_release_folder_is_refused(course, tmp_path, capsys):
     (tmp_path / "slip/release/hw1").mkdir(parents=True)
     master = (course / "source/hw1/hw1.ipynb").read_bytes()
     (tmp_path / "slip/release/hw1/hw1.ipynb").write_bytes(master)
-    lesson = write_lesson(tmp_path / "a.ipynb", code("1"))
-    words = ["site", tmp_path / "site", "--from", lesson, "--homework", tmp_path / "slip"]
+    mine = write_lesson(tmp_path / "a.ipynb", code("1"))
+    words = ["site", tmp_path / "site", "--from", mine, "--homework", tmp_path / "slip"]
     assert main([*map(str, words)]) == 1 and "holds answers" in capsys.readouterr().err
     assert not (tmp_path / "site").exists()
