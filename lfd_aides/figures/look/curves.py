@@ -143,7 +143,7 @@ class Curves:
         gaps = {y: np.abs(taken[:, 1] + 0.04 - y).min(initial=1) for y in (0.5, 0.7, 0.3, 0.9, 0.1)}
         height = max(gaps, key=lambda y: min(gaps[y], 0.25))
         style: Any = {"color": GREY, "style": "italic", "ha": "center", "va": "center"}
-        ax.text(0.5, height, "drag to draw the curve", transform=ax.transAxes, **style)
+        ax.text(0.5, height, "slide to see the curve", transform=ax.transAxes, **style)
 
     def _indices(self, values: Sequence[Any]) -> list[int]:
         if len(values) != len(self._controls):
