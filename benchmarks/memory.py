@@ -6,7 +6,7 @@ import psutil
 from jupyter_client.manager import start_new_kernel
 
 from benchmarks.common import header, row, solved
-from lfd_teach.refresh import shows_a_figure
+from tests.support.notebooks import shows_a_figure
 
 MOVES = """
 def _move(count, rng=__import__("random").Random({seed})):

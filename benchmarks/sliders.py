@@ -14,8 +14,9 @@ import nbformat
 from scipy.stats import trim_mean
 
 from benchmarks.common import WATCH, header, row, solved
-from lfd_teach.refresh import ROOT, shows_a_figure
+from lfd_teach.refresh import ROOT
 from tests.support import browser
+from tests.support.notebooks import shows_a_figure
 
 PACE = 100  # milliseconds between a picture and the next key press
 DRAG_SECONDS = 2

@@ -70,14 +70,10 @@ def slide_type(cells: list[nbformat.NotebookNode], number: int) -> str:
     cell = cells[number]
     if cell.cell_type == "markdown":
         return "slide" if cell.source.startswith("#") else "subslide"
-    return "subslide" if _last_statement(cell.source).startswith("explore.") else "-"
+    return "subslide" if last_statement(cell.source).startswith("explore.") else "-"
 
 
-def shows_a_figure(code: str) -> bool:
-    return bool(re.match(r"explore\.\w+\(", _last_statement(code)))
-
-
-def _last_statement(code: str) -> str:
+def last_statement(code: str) -> str:
     return ["", *re.findall(r"^\w.*", code, re.M)][-1]
 
 

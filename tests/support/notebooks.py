@@ -13,7 +13,7 @@ from matplotlib import pyplot
 
 from lfd_aides.figures import Figure, Question
 from lfd_aides.figures._canvas import Canvas
-from lfd_teach.refresh import pairs, read_source
+from lfd_teach.refresh import last_statement, pairs, read_source
 from lfd_teach.site.lessons import folded_solution
 
 pyplot.switch_backend("agg")
@@ -31,6 +31,10 @@ def with_lesson(number):
 def each_lesson(numbers=LESSONS):
     cases = [pytest.param(number, marks=with_lesson(number)) for number in numbers]
     return pytest.mark.parametrize("number", cases)
+
+
+def shows_a_figure(code):
+    return bool(re.match(r"explore\.\w+\(", last_statement(code)))
 
 
 def run_cell(source, namespace):

@@ -6,7 +6,8 @@ import nbformat
 import pytest
 
 from lfd_teach import refresh
-from lfd_teach.refresh import ROOT, contents, pairs, read_source, shows_a_figure
+from lfd_teach.refresh import ROOT, contents, pairs, read_source
+from tests.support.notebooks import shows_a_figure
 
 each_pair = pytest.mark.parametrize("source", pairs(), ids=lambda source: source.stem)
 
