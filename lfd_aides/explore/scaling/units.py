@@ -157,8 +157,8 @@ def credit_units(X: ArrayLike, y: ArrayLike, experiment: Function, names: Names 
     decisions, shown = runs.results["decisions"], runs.first(1)[0][:300]
     changed = decisions != decisions[:, [factors.index(1)]]
     results = {"changed": changed.mean(axis=2), "wrong": runs.results["wrong"].mean(axis=2)}
-    results["wrong, if one verdict for all"] = min(np.mean(signs == 1), np.mean(signs == -1))
-    shares = look.Curves(factors, results, traced=True)
+    blind, usual = min((np.mean(signs != 1), classes[0]), (np.mean(signs != -1), classes[1]))
+    shares = look.Curves(factors, results | {f"wrong if all judged {usual}": blind}, traced=True)
 
     def draw(people: Axes, curve: Axes, factor: float) -> str:
         look.classes(people, shown, decisions[0, factors.index(factor), :300], [1, -1], ms=5)
