@@ -131,14 +131,14 @@ def many_roots() -> Figure:
         look.segments(plane, X, Z)
         look.points(plane, Z, ms=8)
         look.points(plane, X, look.GREY, "s", ms=6, zorder=1)
-        look.tags(plane, [X[16], Z[16]], ["x − x̄", "its z"], [look.GREY, look.BLUE])
         return (
             f"Whitened and turned by {signed(angle, 0)}°: {_describe(Z, Z.mean(axis=0))}. "
             f"The mean squared move is {move:.2f}."
         )
 
     curve = moves.panel("How far the points move", "mean squared move", xticks=turn.stops[::9])
-    panels = plane_panel("Where each point goes", "z", 4.7, 3.2), curve
+    keys = [look.key("x − x̄", look.GREY, "s"), look.key("its z", look.BLUE, "o")]
+    panels = plane_panel("Where each point goes", "z", 4.7, 3.2, legend=keys), curve
     return Figure("Many matrices whiten the same cloud", [turn], panels, draw)
 
 

@@ -74,21 +74,23 @@ def thermometers(experiment: Callable[..., Any]) -> Figure:
     ]
     errors_last = wraps(experiment)(lambda rng, **setting: experiment(rng, **setting)[::-1])
     runs = Trials(errors_last, *controls, trials=50)
-    cost = look.Curves(controls[0], runs.results, by=controls[1:], traced=True)
-    baseline = look.Curves(controls[0], dict([*runs.results.items()][:1]), by=controls[1:])
+    (first, whole), *rest = runs.results.items()  # drawn in full, and named at its flat end
+    cost = look.Curves(controls[0], {"": whole} | dict(rest), by=controls[1:], traced=True)
+    baseline = look.Curves(controls[0], {first: whole}, by=controls[1:])
 
     def draw(*axes: Axes, noise: float, d: int, question: str) -> str:
         y, inputs = runs.first(noise, d, question)
         for ax, Z in zip(axes[:-1], inputs.values(), strict=False):
             look.classes(ax, np.c_[Z, np.zeros(len(Z))][:, :2], y > 0, [True, False], ms=5)
-        baseline.draw(axes[-1], noise, d, question, mark=[])
+        (end,) = baseline.draw(axes[-1], 0.01, d, question, mark=[])
+        look.label(axes[-1], (0.01, end), first, dy=13 if end > 0.25 else -13, ha="left")
         means = zip(runs.results, cost.draw(axes[-1], noise, d, question), strict=True)
         errors = some((f"{mean:.1%} {name}" for name, mean in means), 6)
         return f"With {d} thermometers and noise of {noise:g} °C, the mean E_out is {errors}."
 
     names, keys = runs.first(*(c.default for c in controls))[1], look.class_keys(["yes", "no"])
     panels = [plane_panel(name.capitalize(), "z", 4.5, 4.5, legend=keys) for name in names][:2]
-    curve = cost.panel("Errors", "E_out", [-0.05], xlabel="noise (°C)", yformat="{x:.0%}")
+    curve = cost.panel("Errors", "E_out", [-0.06, 0.56], xlabel="noise (°C)", yformat="{x:.0%}")
     presets: dict[str, Any] = {"Eight nearly perfect": {"noise": 0.01, "d": 8}}
     presets["The other question"] = {"noise": 0.01, "question": "is x₁ above x₂?"}
     return Figure("Thermometers side by side", controls, [*panels, curve], draw, presets)
@@ -110,24 +112,25 @@ def new_batch(X: Array, species: Array, experiment: Callable[..., Any]) -> Figur
 
     runs = Trials(trial, counts, sources, trials=20)
     errors = dict(zip(fits.values(), runs.results["trial"].swapaxes(0, 1), strict=True))
-    cost = look.Curves(counts, errors, traced=True)
+    cost = look.Curves(counts, errors | {"training Φ": np.nan}, traced=True)  # that is drawn whole
 
     def draw(plane: Axes, curve: Axes, count: int, source: str) -> str:
         Z, Z_new, y, y_new, wrong = runs.first(count, source)
         for name, color in zip(names, look.COLORS, strict=False):
             look.points(plane, Z[y == name], look.tint(color, 0.3), ms=8, mew=0, zorder=0.5)
-            look.tags(plane, 2.7 * Z[y == name].mean(axis=0), [name], [color])
         look.segments(plane, runs.first(count, "the training birds")[1], Z_new, lw=0.6, zorder=1)
         look.classes(plane, Z_new, y_new, list(names), ms=7)
         look.rings(plane, Z_new[wrong], mew=0.8)
-        curve.plot(counts.stops, errors["training Φ"].mean(axis=0), color=look.INK)
-        error = cost.draw(curve, count, mark=[fits[source]])[sources.index(source)]
+        curve.plot(counts.stops, steady := errors["training Φ"].mean(axis=0), color=look.INK)
+        look.label(curve, (40, steady[-1]), "training Φ", dy=13, ha="right")
+        cost.draw(curve, count, mark=[])
+        look.here(curve, (count, error := errors[fits[source]][:, counts.index(count)].mean()))
         return (
             f"With {count} Gentoo among 40 new birds, and Φ fitted on {source}, {error:.1%} are "
             "misnamed, as a mean over 20 splits. In the split shown, those have a ring."
         )
 
-    plane = Panel("", "z₁", "z₂", equal=True)
+    plane = Panel("", "z₁", "z₂", equal=True, legend=look.class_keys(names.tolist()))
     curve = cost.panel("The error on the batch", "share misnamed", ylim=(0, 1), yformat="{x:.0%}")
     presets = {"All Gentoo, training Φ": {"count": 40, "source": "the training birds"}}
     title = "A new batch, and two ways to transform it"
