@@ -32,13 +32,16 @@ def turn_direction(marks: Array, experiment: Callable = project, names: list[str
     results = [call(experiment, X, v, shape=[X.shape, (), ()]) for v in _unit(_ANGLES)]
     rebuilt, variance, error = map(np.array, zip(*results, strict=True))
     best, total = _ANGLES[variance.argmax()], X.var(axis=0).sum()
-    curves = {"variance of z": variance, "error": error, "total": total}
-    budget = look.Curves(angles, curves, styles=[(BLUE, "-"), (RED, "--"), (INK, ":")], traced=True)
+    curves = {"variance of z": variance, "error": error}
+    budget = look.Curves(angles, curves, styles=[(BLUE, "-"), (RED, "--")], traced=True)
 
     def draw(plane: Axes, curve: Axes, angle: int) -> str:
         _axis(plane, angle, "v")
         _projection(plane, X, rebuilt[angles.index(angle)])
-        kept, lost, _ = budget.draw(curve, angle, whole=angle >= best)
+        kept, lost = budget.draw(curve, angle, whole=angle >= best)
+        if angle >= best:  # any sooner, the flat line would give the answer away
+            curve.axhline(total, color=INK, ls=":", lw=1.5)
+            look.label(curve, (180, total), "total", dy=10, ha="right")
         v, both = _unit(angle), kept + lost
         look.bars(curve, angle - 3, kept, look.tint(BLUE, 0.4), 6)
         look.bars(curve, angle + 3, lost, look.tint(RED, 0.4), 6)
@@ -153,15 +156,17 @@ def turn_cloud(table: Array, y: Array, names: list[str]) -> Figure:
         return np.array([[c, -s * S, -s * C], [0, C, -S], [s, c * S, c * C]])
 
     def knob(turn: float, tilt: float) -> Array:
-        return np.array([1.2 * turn, tilt]) * reach / 95
+        return np.array([1.8 * turn, tilt]) * reach / 95
 
     def draw(view: Axes, strips: Axes, turn: float, tilt: float) -> str:
         Z, flat = X @ screen(turn, tilt), screen(turn, tilt)[:, :2]
         look.segments(view, edges[:, 0] @ flat, edges[:, 1] @ flat, color=FAINT)
+        rim = 0.85 * reach * flat / np.hypot(*flat.T).clip(0.01)[:, None]  # clear of the points
+        look.segments(view, (0, 0), rim, ls=":")
         look.segments(view, (0, 0), 0.8 * reach * flat, color=INK)
         for layer, size in zip(np.array_split(Z[:, 2].argsort(), 3), (4, 5.5, 7), strict=True):
             look.classes(view, Z[layer, :2], y[layer], labels.tolist(), ms=size)
-        look.tags(view, [*0.8 * reach * flat, knob(turn, tilt)], [*names, "drag"])
+        look.tags(view, [*rim, knob(turn, tilt) - [0, 0.27 * reach]], [*names, "drag"])
         look.here(view, knob(turn, tilt))
         spreads = np.column_stack([Z.T.ravel(), np.ravel([rows + 2, rows + 1, rows])])
         look.classes(strips, spreads, np.tile(y, 3), labels.tolist(), ms=3, mew=0)
@@ -211,13 +216,14 @@ def three_traps(marks: Array, only: str, names: list[str]) -> Figure:
 
     def draw(ax: Axes, shift: float = 0, factor: float = 1, whitening: float = 0) -> str:
         Z = X @ (V * eigenvalues ** (-whitening / 2)) @ V.T * [factor, 1] + [shift, 0]
-        _axis(ax, _top_angle(X), "", INK, ":")
         if only == "whitening":
-            _axis(ax, [_top_angle(rows - rows.mean(axis=0)) for rows in Z[resamples]])
+            ends = reach * _unit([_top_angle(rows - rows.mean(axis=0)) for rows in Z[resamples]])
+            look.segments(ax, -ends, ends, color=BLUE, lw=1.5)
             said = f"When {whitening:.0%} whitened, λ₁/λ₂ = {np.linalg.cond(Z.T @ Z):.2f}."
         else:
             _axis(ax, _top_angle(Z), "v₁")
             said = f"The top eigenvector is at {_top_angle(Z):.0f}°."
+        _axis(ax, _top_angle(X), "", INK, ":")  # last and wider, or v₁ would hide it
         look.points(ax, Z if only == "shift" else Z * reach / _centered(Z)[1], GREY)
         return f"{said} At first, v₁ was at {_top_angle(X):.0f}°."
 
@@ -279,10 +285,10 @@ def _angles(name: str, label: str, stops: range, best: float, start: int) -> Sli
     return Slider(name, label, exact, exact[stops.index(start)], "{:z.0f}°")
 
 
-def _axis(ax: Axes, angle: Any, name: str = "", color: str = BLUE, ls: str = "-") -> None:
-    """Draw a line through the origin at each angle, across the whole panel."""
+def _axis(ax: Axes, angle: Any, name: str, color: str = BLUE, ls: str = "-") -> None:
+    """Draw a line through the origin at that angle, across the whole panel."""
     end = ax.get_ylim()[1] * _unit(angle)
-    look.segments(ax, -4 * end, 4 * end, color=color, lw=1.5, ls=ls)
+    look.segments(ax, -4 * end, 4 * end, color=color, lw=2.5 if ls == ":" else 1.5, ls=ls)
     if name:
         look.label(ax, 0.93 * end, name, bbox={"boxstyle": "round,pad=0.2", "fc": "w", "ec": color})
 

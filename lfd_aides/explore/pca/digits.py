@@ -106,13 +106,14 @@ def your_denoiser(rebuild: Callable, X: Array) -> Figure:
     # Along each component we either keep the noise or lose the digit.
     let_in, lost = (np.mean((A @ V) ** 2, axis=0) / 256 for A in (static, clean - train.mean(0)))
     errors = [[s**2 * let_in[:k].sum() + lost[k:].sum() for k in _KS[1:]] for s in noises.stops]
-    curves = {"PCA": errors, "noisy": np.square(noises.stops)[:, None] * let_in.sum()}
-    by_pca = look.Curves(kept, curves, by=[noises], log=False, traced=True)
+    by_pca = look.Curves(kept, {"PCA": errors}, by=[noises], log=False, traced=True)
 
     def draw(sheet: Axes, curve: Axes, k: int, noise: float) -> str:
         noisy = clean + noise * static
         _tiles(sheet, np.vstack([clean[:5], noisy[:5]]), top=0)
-        by_pca.draw(curve, k, noise, mark=[])
+        look.points(curve, at := (k, *by_pca.draw(curve, k, noise, mark=[])), look.INK, zorder=6)
+        curve.axhline(level := noise**2 * let_in.sum(), color=look.PURPLE, ls="--", lw=1.5)
+        look.tags(curve, [at, (35, level)], ["PCA", "noisy"], [look.INK, look.PURPLE])
         if feedback.kind == "exercise_1":  # or else its fault would be blamed on `rebuild`
             raise Mistake(feedback.kind, feedback.message)
         rebuilt = call(rebuild, train, noisy, k, shape=clean.shape)
@@ -143,9 +144,8 @@ def draw_a_digit(X: Array, y: Array) -> Figure:
         nearest = np.linalg.norm(Z[:, :k] - z[:k].astype(np.float32), axis=1).argsort()[:5]
         look.picture(sheet, look.digit_sheet([x, mean + z[:k] @ V[:k]], 2), (1.5, 86.5, 49, 9))
         _tiles(sheet, mean + Z[nearest] @ V, top=66)
-        look.rings(chart, Z[nearest, :2], ms=8)
-        look.points(chart, z[:2], look.ORANGE, "*", ms=17, mec=look.INK, mew=0.8, zorder=7)
-        look.tags(chart, z[:2], ["yours"])
+        look.rings(chart, Z[nearest, :2], ms=8, zorder=8)
+        look.points(chart, z[:2], look.ORANGE, "*", ms=26, mec=look.INK, mew=0.8, zorder=7)
         name, lost = mode(y[nearest]), np.sum(z[k:] ** 2) / np.sum(z**2)
         return f"With k = {k}, the vote names your drawing {name}. Rebuilding it loses {lost:.0%}."
 
@@ -156,10 +156,11 @@ def draw_a_digit(X: Array, y: Array) -> Figure:
     grey = partial(look.polygon, corners=[(0, 0), (10, 0), (10, 10), (0, 10)], color="0.94")
     captions = {"16 × 16": (21, 4), "rebuilt": (67, 4), "the five nearest": (44, 60)}
     limits = look.around(Z[:, 0], margin=0), look.around(Z[:, 1], margin=0)
+    keys = [look.key("yours", look.ORANGE, "*", ms=13), look.ring_key("nearest")]
     panels = [
         Panel("Draw here", "", "", (0, 10), (0, 10), equal=True, bare=True, backdrop=grey),
         _sheet("What the learner gets", (-2, 90), 86, captions),
-        Panel("The map of (z₁, z₂)", "", "", *limits, bare=True, backdrop=some_digits),
+        Panel("The map of (z₁, z₂)", "", "", *limits, bare=True, backdrop=some_digits, legend=keys),
     ]
     kept = Slider("k", "Components kept, k", [2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100, 256])
     presets = {"No digit": {"strokes": [[(2, 2), (8, 8)], [(2, 8), (8, 2)]], "k": 20}}
