@@ -1,22 +1,16 @@
 """Two ways to find the examples that do harm, and learners that drop them before they fit."""
 
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from lfd_aides._numerics.ridge import Residuals
 from lfd_aides._numerics.search import number_the_classes
-from lfd_aides._validation import Array, as_labels, as_matrix, as_targets, require_count
-from lfd_aides._validation.estimators import (
-    all_or_nothing,
-    fitted_copy,
-    new_inputs,
-    training_inputs,
-)
+from lfd_aides._validation import Array, as_labels, as_matrix, as_targets, is_number, require_count
+from lfd_aides._validation.estimators import Wrapper, all_or_nothing, fitted_copy
 from lfd_aides.neighbors import NearestNeighbor
 from lfd_aides.preprocessing import Normalize
 
@@ -94,19 +88,7 @@ def _leverage(Z: Array, y: Array, lam: float) -> tuple[Array, Array]:
     return scores, squared
 
 
-class _Cleaned(BaseEstimator):
-    learner: Any
-
-    def _fit_on(self, X: Array, y: Array, kept: Array) -> Self:
-        self.kept_, self.learner_ = kept, fitted_copy(self.learner, X[kept], y[kept])
-        return self
-
-    def predict(self, X: ArrayLike) -> Array:
-        X = new_inputs(self, X)
-        return self.learner_.predict(X)
-
-
-class CleanedClassifier(ClassifierMixin, _Cleaned):
+class CleanedClassifier(ClassifierMixin, Wrapper):
     """Fits `learner` on the rows whose `suspicion` under a simple model is at most `threshold`.
 
     Only `fit` cleans. So it can end a Pipeline, and cross-validation tests it on every held-out
@@ -133,28 +115,30 @@ class CleanedClassifier(ClassifierMixin, _Cleaned):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         y = _class_labels(y, len(X))
-        if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) <= 1:
+        if not is_number(self.threshold) or not 0 <= self.threshold <= 1:
             raise ValueError(f"threshold = {self.threshold!r} must be a share from 0 to 1.")
         simple = NearestNeighbor(min(15, len(X))) if self.simple is None else self.simple
         self.suspicion_ = suspicion(simple, X, y, self.rounds, self.seed)
         self.classes_, class_of_row = number_the_classes(y)
         trusted = self.suspicion_ <= self.threshold
-        return self._fit_on(X, y, trusted | ~np.isin(class_of_row, class_of_row[trusted]))
+        self.kept_ = trusted | ~np.isin(class_of_row, class_of_row[trusted])
+        self.learner_ = fitted_copy(self.learner, X[self.kept_], y[self.kept_])
+        return self
 
     @available_if(lambda self: hasattr(self.learner, "predict_proba"))
     def predict_proba(self, X: ArrayLike) -> Array:
-        X = new_inputs(self, X)
+        X = self._new_inputs(X)
         return self.learner_.predict_proba(X)
 
     @available_if(lambda self: hasattr(self.learner, "decision_function"))
     def decision_function(self, X: ArrayLike) -> Array:
-        X = new_inputs(self, X)
+        X = self._new_inputs(X)
         return self.learner_.decision_function(X)
 
 
-class CleanedRegressor(RegressorMixin, _Cleaned):
+class CleanedRegressor(RegressorMixin, Wrapper):
     """Fits `learner` on the rows that are left when those of large `leverage` are dropped.
 
     Only `fit` cleans, as in `CleanedClassifier`. The judge is ridge regression with `lam`, on the
@@ -172,14 +156,16 @@ class CleanedRegressor(RegressorMixin, _Cleaned):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         y = as_targets(y, len(X))
-        if not isinstance(self.threshold, Real) or not 0 <= float(self.threshold) < np.inf:
+        if not is_number(self.threshold) or self.threshold < 0:
             raise ValueError(f"threshold = {self.threshold!r} must be a finite number, 0 or more.")
         Z = np.column_stack([np.ones(len(X)), Normalize().fit(X).transform(X)])
         self.leverage_, squared = _leverage(Z, y - np.median(y), self.lam)
         bar = self.threshold * np.median(squared) / _MEDIAN_SQUARE / len(X)
-        return self._fit_on(X, y, self.leverage_ <= max(bar, np.median(self.leverage_)))
+        self.kept_ = self.leverage_ <= max(bar, np.median(self.leverage_))
+        self.learner_ = fitted_copy(self.learner, X[self.kept_], y[self.kept_])
+        return self
 
 
 def _class_labels(y: ArrayLike, N: int) -> Array:

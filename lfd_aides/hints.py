@@ -6,24 +6,18 @@ matrix D, so that Dw holds every h(x) − h(x′). Z is used as given, with no c
 """
 
 from collections.abc import Callable, Sequence
-from math import isfinite, isqrt
-from numbers import Real
+from math import isqrt
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.base import MetaEstimatorMixin
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 
 from lfd_aides._numerics.ridge import penalized_least_squares
-from lfd_aides._validation import Array, as_labels, as_matrix
-from lfd_aides._validation.estimators import (
-    all_or_nothing,
-    fitted_copy,
-    new_inputs,
-    training_inputs,
-)
+from lfd_aides._validation import Array, as_labels, as_matrix, is_number
+from lfd_aides._validation.estimators import Wrapper, all_or_nothing, fitted_copy
 
 __all__ = [
     "LabelledCopies",
@@ -109,7 +103,7 @@ def fit_monotone(
     raise ValueError(f"The fit did not settle in {_MOST_STEPS} steps. Lower lam, or raise decay.")
 
 
-class LabelledCopies(MetaEstimatorMixin, BaseEstimator):
+class LabelledCopies(MetaEstimatorMixin, Wrapper):
     """Any learner, trained on the data and on one moved copy of it for each function in `moves`.
 
     The learner needs only `fit` and `predict`.
@@ -124,7 +118,7 @@ class LabelledCopies(MetaEstimatorMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         y = as_labels(y, len(X))
         if not isinstance(self.moves, Sequence) or not all(map(callable, self.moves)):
             raise ValueError("moves must be a list of functions, such as [lambda X: -X].")
@@ -133,13 +127,9 @@ class LabelledCopies(MetaEstimatorMixin, BaseEstimator):
         self.learner_ = fitted_copy(self.learner, np.vstack([X, *copies]), labels)
         return self
 
-    def predict(self, X: ArrayLike) -> Array:
-        X = new_inputs(self, X)
-        return self.learner_.predict(X)
-
     @available_if(lambda self: hasattr(self.learner, "score"))
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        X = new_inputs(self, X)
+        X = self._new_inputs(X)
         return self.learner_.score(X, y)
 
     @property
@@ -251,6 +241,6 @@ def _problem(
 
 
 def _number(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not isfinite(value):
+    if not is_number(value):
         raise ValueError(f"{name} = {value!r} will not do. Give one finite number.")
     return float(value)

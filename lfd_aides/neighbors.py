@@ -3,16 +3,16 @@
 from typing import Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 
 from lfd_aides._numerics.search import nearest_rows, number_the_classes, vote
 from lfd_aides._validation import Array, as_labels, require_count
-from lfd_aides._validation.estimators import all_or_nothing, new_inputs, training_inputs
+from lfd_aides._validation.estimators import Estimator, all_or_nothing
 
 __all__ = ["NearestNeighbor"]
 
 
-class NearestNeighbor(ClassifierMixin, BaseEstimator):
+class NearestNeighbor(ClassifierMixin, Estimator):
     """g(x) is the most common label among the k training points nearest to x. In plain NumPy:
 
         distances = np.linalg.norm(X - x, axis=1)
@@ -29,13 +29,13 @@ class NearestNeighbor(ClassifierMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self.X_ = training_inputs(self, X).copy()
+        self.X_ = self._training_inputs(X).copy()
         self.classes_, self._class_of_row = number_the_classes(as_labels(y, len(self.X_)))
         require_count("k", self.k, len(self.X_), "training rows")
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        queries = new_inputs(self, X)
+        queries = self._new_inputs(X)
         require_count("k", self.k, len(self.X_), "training rows")
         neighbors = nearest_rows(queries, self.X_, self.k)
         return self.classes_[vote(self._class_of_row[neighbors])]

@@ -9,16 +9,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.utils import gen_batches
 
 from lfd_aides._numerics.covariance import fix_signs
 from lfd_aides._validation import Array, is_number, require_count
-from lfd_aides._validation.estimators import (
-    all_or_nothing,
-    new_inputs,
-    training_inputs,
-    transformed,
-)
+from lfd_aides._validation.estimators import Transformer, all_or_nothing
 
 __all__ = ["KernelPCA", "Polar"]
 
@@ -26,7 +22,7 @@ _ENTRIES_AT_ONCE = 1_000_000  # bounds the memory of transform, however many poi
 _MOST_ROWS = 20_000  # a kernel matrix of 3.2 GB, of which a fit holds several
 
 
-class Polar(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class Polar(ClassNamePrefixFeaturesOutMixin, Transformer):
     """(x₁, x₂) ↦ (θ, ρ): the angle and the distance from the point `pole`.
 
     θ is in radians, from `cut` to `cut` + 2π. It jumps by a full turn across the ray at the angle
@@ -41,7 +37,7 @@ class Polar(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         if X.shape[1] != 2:
             raise ValueError(
                 f"Polar coordinates are for the plane, but X has {X.shape[1]} columns. "
@@ -56,16 +52,16 @@ class Polar(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        across, up = (new_inputs(self, X) - self.pole_).T
+        across, up = (self._new_inputs(X) - self.pole_).T
         theta = (np.arctan2(up, across) - self.cut_) % (2 * np.pi) + self.cut_
         return np.column_stack([theta, np.hypot(across, up)])
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
-        theta, rho = transformed(self, Z).T
+        theta, rho = self._transformed(Z).T
         return self.pole_ + np.column_stack([rho * np.cos(theta), rho * np.sin(theta)])
 
 
-class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class KernelPCA(ClassNamePrefixFeaturesOutMixin, Transformer):
     """PCA after the Φ for which Φ(x)ᵀΦ(x′) = exp(−‖x − x′‖² / 2r²), where r is `width`.
 
     scikit-learn's `gamma` is 1 / 2r². The width is in the unit of X, so normalize columns whose
@@ -84,7 +80,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         N = len(X)
         if N == 1:
             raise ValueError("X has 1 sample, which varies in no direction. Give at least 2 rows.")
@@ -116,21 +112,15 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.X_, self.width_, self.column_means_ = X.copy(), float(self.width), column_means
         self.eigenvalues_ = eigenvalues[: self.k] / N
         self.weights_ = fix_signs(U[:, : self.k].T).T / np.sqrt(eigenvalues[: self.k])
+        self._n_features_out = self.k
         return self
 
     def transform(self, X: ArrayLike) -> Array:
         """z for any points, old or new. Each is centered with the training rows' mean."""
-        X = new_inputs(self, X)
-        step = max(1, _ENTRIES_AT_ONCE // len(self.X_))
-        blocks = (
-            _kernel_less_one(X[start : start + step], self.X_, self.width_)
-            for start in range(0, len(X), step)
-        )
+        X = self._new_inputs(X)
+        batches = gen_batches(len(X), max(1, _ENTRIES_AT_ONCE // len(self.X_)))
+        blocks = (_kernel_less_one(X[rows], self.X_, self.width_) for rows in batches)
         return np.vstack([_center(K, self.column_means_) @ self.weights_ for K in blocks])
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.eigenvalues_)
 
 
 def _kernel_less_one(A: Array, B: Array, width: float) -> Array:

@@ -3,21 +3,16 @@
 from typing import Self
 
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lfd_aides._numerics.covariance import Covariance
 from lfd_aides._validation import Array, require_count
-from lfd_aides._validation.estimators import (
-    all_or_nothing,
-    new_inputs,
-    training_inputs,
-    transformed,
-)
+from lfd_aides._validation.estimators import Transformer, all_or_nothing
 
 __all__ = ["PCA"]
 
 
-class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class PCA(ClassNamePrefixFeaturesOutMixin, Transformer):
     """zᵢ = (x − x̄)ᵀvᵢ, where v₁ … v_k are the top eigenvectors of Σ. In plain NumPy:
 
         X = X - X.mean(axis=0)
@@ -35,20 +30,17 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         require_count("k", self.k, X.shape[1], "columns")
         self.mean_ = X.mean(axis=0)
         Sigma = Covariance(X, self.mean_)
         self.eigenvalues_, self.components_ = Sigma.eigen(self.k)
+        self._n_features_out = self.k
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        return (new_inputs(self, X) - self.mean_) @ self.components_.T
+        return (self._new_inputs(X) - self.mean_) @ self.components_.T
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
         """The reconstruction x̂ = x̄ + z₁v₁ + … + z_k v_k."""
-        return transformed(self, Z) @ self.components_ + self.mean_
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
+        return self._transformed(Z) @ self.components_ + self.mean_

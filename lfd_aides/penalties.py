@@ -9,15 +9,11 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import is_classifier, is_regressor
 
 from lfd_aides._numerics.ridge import hat_factor
 from lfd_aides._numerics.search import number_the_classes
 from lfd_aides._validation import Array, as_labels, as_matrix, as_targets, require_count
-from lfd_aides._validation.estimators import (
-    fitted_copy,
-    is_learner,
-)
+from lfd_aides._validation.estimators import fitted_copy, kind_of
 
 __all__ = [
     "effective_dimension",
@@ -142,13 +138,9 @@ def vc_factor(N: int, d_eff: ArrayLike) -> Any:
 
 def _targets(learner: Any, X: Any, y: ArrayLike, loss: Loss | None) -> tuple[Array, Loss]:
     """y as real numbers, or as class numbers from 0, and the loss that goes with it."""
-    if not is_learner(learner):
-        raise TypeError("learner must be an object with fit and predict, such as Ridge().")
-    if loss is None and hasattr(learner, "__sklearn_tags__"):
-        if is_classifier(learner):
-            loss = "zero_one"
-        elif is_regressor(learner):
-            loss = "squared"
+    kind = kind_of(learner)
+    if loss is None and kind in ("classifier", "regressor"):
+        loss = "zero_one" if kind == "classifier" else "squared"
     if loss not in ("squared", "zero_one"):
         raise ValueError(
             f"loss = {loss!r} does not say how to score this learner. "

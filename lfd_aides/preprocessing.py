@@ -7,42 +7,31 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.base import OneToOneFeatureMixin
 
 from lfd_aides._numerics.covariance import Covariance, is_constant, mean
 from lfd_aides._validation import Array, precision
-from lfd_aides._validation.estimators import (
-    all_or_nothing,
-    new_inputs,
-    training_inputs,
-    transformed,
-)
+from lfd_aides._validation.estimators import Transformer, all_or_nothing
 
 __all__ = ["Center", "Normalize", "Whiten"]
 
 
-class _Transform(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    @property
-    def _n_features_out(self) -> int:
-        return self.n_features_in_
-
-
-class Center(_Transform):
+class Center(OneToOneFeatureMixin, Transformer):
     """z = x − x̄, so that the mean of z is 0. Learns `mean_`."""
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        self.mean_ = mean(training_inputs(self, X))
+        self.mean_ = mean(self._training_inputs(X))
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        return new_inputs(self, X) - self.mean_
+        return self._new_inputs(X) - self.mean_
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
-        return transformed(self, Z) + self.mean_
+        return self._transformed(Z) + self.mean_
 
 
-class Normalize(_Transform):
+class Normalize(OneToOneFeatureMixin, Transformer):
     """z = D(x − x̄) with Dᵢᵢ = 1/σᵢ, so that every column has σ = 1. Learns `mean_` and `sigma_`.
 
     A column that was constant in training has no scale to measure by, and always goes to 0.
@@ -50,20 +39,20 @@ class Normalize(_Transform):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         self.mean_ = mean(X)
         self.sigma_ = np.where(is_constant(X), 0.0, (X - self.mean_).std(axis=0))
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        X = new_inputs(self, X) - self.mean_
+        X = self._new_inputs(X) - self.mean_
         return np.divide(X, self.sigma_, out=np.zeros_like(X), where=self.sigma_ > 0)
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
-        return transformed(self, Z) * self.sigma_ + self.mean_
+        return self._transformed(Z) * self.sigma_ + self.mean_
 
 
-class Whiten(_Transform):
+class Whiten(OneToOneFeatureMixin, Transformer):
     """z = Σ^(−1/2)(x − x̄), so that ZᵀZ/N = I. In plain NumPy:
 
         X = X - X.mean(axis=0)
@@ -78,7 +67,7 @@ class Whiten(_Transform):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        inputs = training_inputs(self, X)
+        inputs = self._training_inputs(X)
         self.mean_ = mean(inputs)
         Sigma = Covariance(inputs, self.mean_)
         if cause := Sigma.why_singular(precision(X), getattr(self, "feature_names_in_", None)):
@@ -87,7 +76,7 @@ class Whiten(_Transform):
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        return (new_inputs(self, X) - self.mean_) @ self.inverse_root_
+        return (self._new_inputs(X) - self.mean_) @ self.inverse_root_
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
-        return transformed(self, Z) @ self.root_ + self.mean_
+        return self._transformed(Z) @ self.root_ + self.mean_

@@ -12,16 +12,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 
 from lfd_aides._numerics.subsets import subset_error
 from lfd_aides._validation import Array, as_labels, require_count
-from lfd_aides._validation.estimators import (
-    new_inputs,
-    require_fitted,
-    training_inputs,
-)
+from lfd_aides._validation.estimators import Estimator
 
 __all__ = ["BackwardSelection", "ForwardSelection", "greedy_search"]
 
@@ -49,7 +44,7 @@ def greedy_search(error: Callable[[list[int]], float], d: int, forward: bool) ->
         yield Step(sorted(kept), tried[best], tried)
 
 
-class _Selection(SelectorMixin, BaseEstimator):
+class _Selection(SelectorMixin, Estimator):
     _forward: bool
 
     def __init__(
@@ -69,7 +64,7 @@ class _Selection(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.__dict__.pop("columns_", None)  # a refit that fails must not leave the old choice
-        X = training_inputs(self, X)
+        X = self._training_inputs(X)
         labels = as_labels(y, len(X))
         if self.k is not None:
             require_count("k", self.k, X.shape[1], "columns")
@@ -86,10 +81,10 @@ class _Selection(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Array:
-        return new_inputs(self, X)[:, self.columns_]
+        return self._new_inputs(X)[:, self.columns_]
 
     def _get_support_mask(self) -> Array:
-        require_fitted(self)
+        self._require_fitted()
         return np.isin(np.arange(self.n_features_in_), self.columns_)
 
     def __sklearn_is_fitted__(self) -> bool:

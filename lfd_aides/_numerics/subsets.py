@@ -5,13 +5,9 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier, is_regressor
 
 from lfd_aides._validation import Array, as_targets
-from lfd_aides._validation.estimators import (
-    fitted_copy,
-    is_learner,
-)
+from lfd_aides._validation.estimators import fitted_copy, kind_of
 
 
 def subset_error(
@@ -23,11 +19,6 @@ def subset_error(
     seed: int | None,
 ) -> Callable[[list[int]], float]:
     """E_cv(columns), always on the same folds, so that no subset wins by an easier split."""
-    if not is_learner(learner):
-        raise ValueError(
-            f"learner = {learner!r} cannot be fitted and asked to predict. Give a classifier or a "
-            "regressor with its parentheses, such as NearestNeighbor(5) or Ridge()."
-        )
     if not (error is None or callable(error)):
         raise ValueError(f"error = {error!r} is not a function. Give error(y, predictions).")
     classifies = _classifies(learner, X, y)
@@ -73,8 +64,8 @@ def _predictions(learner: Any, X: Array, y: Array, queries: Array) -> Array:
 
 def _classifies(learner: Any, X: Array, y: Array) -> bool:
     """A learner that does not say is a classifier if it answers only with whole-number labels."""
-    if hasattr(learner, "__sklearn_tags__") and (is_classifier(learner) or is_regressor(learner)):
-        return bool(is_classifier(learner))
+    if (kind := kind_of(learner)) in ("classifier", "regressor"):
+        return kind == "classifier"
     if not all(isinstance(label, Real) for label in y):
         return True
     return bool(

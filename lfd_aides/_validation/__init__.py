@@ -35,7 +35,7 @@ def as_matrix(X: ArrayLike, name: str = "X") -> Array:
     return matrix
 
 
-def as_labels(y: ArrayLike | None, N: int, name: str = "y") -> Array:
+def as_labels(y: ArrayLike | None, N: int) -> Array:
     """One label of any type for each of N rows."""
     if y is None:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
@@ -50,21 +50,17 @@ def as_labels(y: ArrayLike | None, N: int, name: str = "y") -> Array:
 
         labels = column_or_1d(labels, warn=True)
     if labels.shape != (N,):
-        raise ValueError(
-            f"X has {N} rows but {name} has shape {labels.shape}. Give one label per row."
-        )
+        raise ValueError(f"X has {N} rows but y has shape {labels.shape}. Give one label per row.")
     if labels.dtype.kind == "f":
-        _require_finite(labels, name)
+        _require_finite(labels, "y")
     if (missing := _gaps(y if np.ma.isMaskedArray(y) else labels)).any():
-        raise ValueError(
-            f"{name} has a missing label (NaN) in row {missing.argmax()}. Drop such rows."
-        )
+        raise ValueError(f"y has a missing label (NaN) in row {missing.argmax()}. Drop such rows.")
     return labels
 
 
-def as_targets(y: ArrayLike, N: int, name: str = "y") -> Array:
+def as_targets(y: ArrayLike, N: int) -> Array:
     """One real number for each of N rows."""
-    return as_matrix(as_labels(y, N, name)[:, None], name)[:, 0]
+    return as_matrix(as_labels(y, N)[:, None], "y")[:, 0]
 
 
 def is_number(value: object) -> bool:

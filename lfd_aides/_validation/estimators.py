@@ -5,7 +5,8 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lfd_aides._validation import Array, as_matrix
@@ -28,32 +29,59 @@ def all_or_nothing(fit: Fit) -> Fit:
     return cast(Fit, guarded)
 
 
-def training_inputs(estimator: BaseEstimator, X: ArrayLike) -> Array:
-    """Check X for `fit`, and have the estimator remember its columns."""
-    matrix = as_matrix(X)
-    validate_data(estimator, X, skip_check_array=True)
-    return matrix
+class Estimator(BaseEstimator):
+    def _training_inputs(self, X: ArrayLike) -> Array:
+        """Check X for `fit`, and remember its columns."""
+        matrix = as_matrix(X)
+        validate_data(self, X, skip_check_array=True)
+        return matrix
+
+    def _new_inputs(self, X: ArrayLike) -> Array:
+        """Check that X has the columns that `fit` was given."""
+        self._require_fitted()
+        matrix = self._with_columns(X, "X", self.n_features_in_)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        return matrix
+
+    def _require_fitted(self) -> None:
+        message = "This %(name)s has not been fitted yet. Call fit on the training data first."
+        check_is_fitted(self, msg=message)
+
+    def _with_columns(self, X: ArrayLike, name: str, d: int) -> Array:
+        matrix = as_matrix(X, name)
+        if matrix.shape[1] != d:
+            raise ValueError(
+                f"{name} has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{d} features as input. Give it {d} columns, in the same order, one example to "
+                "a row."
+            )
+        return matrix
 
 
-def new_inputs(estimator: BaseEstimator, X: ArrayLike) -> Array:
-    """Check that X has the columns that the estimator was fitted on."""
-    matrix = _with_columns(estimator, X, "X", "n_features_in_")
-    validate_data(estimator, X, skip_check_array=True, reset=False)
-    return matrix
+class Transformer(TransformerMixin, Estimator):
+    def _transformed(self, Z: ArrayLike) -> Array:
+        """Check that Z has the columns that `transform` gives: by default, as many as it takes."""
+        self._require_fitted()
+        d = getattr(self, "_n_features_out", None) or self.n_features_in_
+        return self._with_columns(Z, "Z", d)
 
 
-def transformed(estimator: BaseEstimator, Z: ArrayLike) -> Array:
-    """Check that Z has the columns that the estimator's `transform` gives."""
-    return _with_columns(estimator, Z, "Z", "_n_features_out")
+class Wrapper(Estimator):
+    """Changes the training data, fits `learner_` on the result, and lets it predict."""
+
+    def predict(self, X: ArrayLike) -> Array:
+        X = self._new_inputs(X)
+        return self.learner_.predict(X)
 
 
-def require_fitted(estimator: BaseEstimator) -> None:
-    message = "This %(name)s has not been fitted yet. Call fit on the training data first."
-    check_is_fitted(estimator, msg=message)
-
-
-def is_learner(learner: Any) -> bool:
-    return not isinstance(learner, type) and hasattr(learner, "fit") and hasattr(learner, "predict")
+def kind_of(learner: Any) -> str | None:
+    """What a learner says it is, such as "classifier" or "regressor". Refuses a non-learner."""
+    if isinstance(learner, type) or not (hasattr(learner, "fit") and hasattr(learner, "predict")):
+        raise ValueError(
+            f"learner = {learner!r} is not an object with fit and predict. Give a classifier or a "
+            "regressor with its parentheses, such as NearestNeighbor(5) or Ridge()."
+        )
+    return get_tags(learner).estimator_type if hasattr(learner, "__sklearn_tags__") else None
 
 
 def fitted_copy(learner: Any, X: Any, y: Array) -> Any:
@@ -61,14 +89,3 @@ def fitted_copy(learner: Any, X: Any, y: Array) -> Any:
     g = clone(learner, safe=False)
     g.fit(X, y)
     return g
-
-
-def _with_columns(estimator: BaseEstimator, X: ArrayLike, name: str, count: str) -> Array:
-    require_fitted(estimator)
-    matrix, d = as_matrix(X, name), getattr(estimator, count)
-    if matrix.shape[1] != d:
-        raise ValueError(
-            f"{name} has {matrix.shape[1]} features, but {type(estimator).__name__} is expecting "
-            f"{d} features as input. Give it {d} columns, in the same order, one example to a row."
-        )
-    return matrix
