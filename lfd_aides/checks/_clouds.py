@@ -1,13 +1,17 @@
 """Correlated data with a planted mean and covariance, for the checks on whitening."""
 
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call
-from lfd_aides.checks._core import Shape, alike
+from lfd_aides.checks._core import alike
+
+NAN_FROM_ROOT = (
+    "elementwise_root",
+    "Your result holds NaN or infinity. The usual cause is `np.sqrt` or `**` on a whole matrix: "
+    "they work entry by entry, and entries can be negative or 0. The root of a matrix takes the "
+    "roots of its eigenvalues.",
+)
 
 
 def white_rows(rng: Generator, N: int, d: int) -> Array:
@@ -28,26 +32,11 @@ def far_mean(rng: Generator, d: int) -> Array:
     return rng.uniform(20, 60, d)
 
 
-def proportional(a: Array, b: Array, tolerance: float = 1e-4) -> bool:
+def proportional(a: Array, b: Array) -> bool:
     """Equal but for a positive factor, such as a second slip over N − 1."""
-    return alike(a / np.linalg.norm(a), b / np.linalg.norm(b), tolerance)
+    return alike(a / np.linalg.norm(a), b / np.linalg.norm(b))
 
 
 def entrywise_inverse_roots(Sigma: Array) -> list[Array]:
     """What is often mistaken for Σ^(−1/2)."""
     return [1 / np.sqrt(Sigma), np.linalg.pinv(np.sqrt(Sigma))]
-
-
-def call_with_root(function: Any, *arguments: Array, shape: Shape | None) -> Any:
-    """`call`, for a function that needs a root of Σ, where NaN has one usual cause."""
-    try:
-        return call(function, *arguments, shape=shape)
-    except Mistake as mistake:
-        if mistake.kind != "not_finite":
-            raise
-    raise Mistake(
-        "elementwise_root",
-        "Your result holds NaN or infinity. The usual cause is `np.sqrt` or `**` on a whole "
-        "matrix: they work entry by entry, and entries can be negative or 0. The root of a matrix "
-        "takes the roots of its eigenvalues.",
-    )

@@ -23,6 +23,7 @@ from lfd_aides._text import as_html
 from lfd_aides.checks import seeding
 
 Shape = tuple[int, ...]
+Diagnosis = tuple[str, str]  # the kind and the message of a Mistake
 _NEARLY = "Look for a small constant that you add, or for rounding."
 _OF_FORM = {"not_attempted", "not_a_function", "error", "no_return", "shape", "library"}
 _BUG_IS_LEFT = (
@@ -123,12 +124,15 @@ def _require_id(student_id: object) -> None:
 
 
 def call(
-    function: Any, *arguments: Any, shape: Shape | list[Shape] | None, text: bool = False
+    function: Any,
+    *arguments: Any,
+    shape: Shape | list[Shape] | None,
+    if_nan: Diagnosis | None = None,
 ) -> Any:
     """The student's function's result on copies of the arguments, as an array of floats.
 
     `shape` is the result's, `()` for one number. A list of shapes asks for that many results, and
-    None takes the result as it comes. With `text=True` an array may hold labels of any type.
+    None takes the result as it comes. `if_nan` names the usual cause of NaN, where there is one.
     A function that is blank, fails, or changes its input raises a `Mistake` that says so.
     """
     if function is None or function is ...:
@@ -171,11 +175,11 @@ def call(
     if shape is None:
         return result
     if not isinstance(shape, list):
-        return _array(result, shape, f"The result of {name}", text)
+        return _array(result, shape, f"The result of {name}", if_nan)
     if not isinstance(result, tuple | list | np.ndarray) or _length(result) != len(shape):
         raise Mistake("shape", f"{name} should return {len(shape)} things, separated by commas.")
     return [
-        _array(part, wanted, f"Result {place} of {name}", text)
+        _array(part, wanted, f"Result {place} of {name}", if_nan)
         for place, (part, wanted) in enumerate(zip(result, shape, strict=True), start=1)
     ]
 
@@ -189,7 +193,7 @@ def numbers(answer: Any, shape: Shape) -> Any:
     require_attempt(answer)
     if isinstance(answer, str):
         raise Mistake("shape", "Give a number, without quotes, units or a percent sign.")
-    return _array(answer, shape, "Your answer", text=False)
+    return _array(answer, shape, "Your answer")
 
 
 def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
@@ -200,7 +204,7 @@ def close(a: Any, b: Any, tolerance: float = 1e-6) -> bool:
 
 
 def alike(a: Any, b: Any, tolerance: float = 1e-4) -> bool:
-    """As `close`, for graded work: a right answer in float32 must pass."""
+    """As `close`, but a right answer passes in float32, or with a guard such as σ + 1e-5."""
     return close(a, b, tolerance)
 
 
@@ -225,14 +229,14 @@ def _length(result: Any) -> int:
     return 0 if isinstance(result, np.ndarray) and result.ndim == 0 else len(result)
 
 
-def _array(result: Any, shape: Shape, subject: str, text: bool) -> Any:
+def _array(result: Any, shape: Shape, subject: str, if_nan: Diagnosis | None = None) -> Any:
     try:
         array = np.asarray(result)
         if array.dtype.kind == "c":  # as from np.linalg.eig or a matrix root
             array = array.real if np.allclose(array.imag, 0) else np.full(array.shape, np.nan)
-        if not text and not all(isinstance(v, Real | np.bool_) for v in array.flat[:1]):
+        if not all(isinstance(v, Real | np.bool_) for v in array.flat[:1]):
             raise TypeError
-        array = array if text else array.astype(float)
+        array = array.astype(float)
     except (TypeError, ValueError):
         raise Mistake(
             "shape", f"{subject} should be made of numbers, but it is a {type(result).__name__}."
@@ -247,7 +251,9 @@ def _array(result: Any, shape: Shape, subject: str, text: bool) -> Any:
             )
         wanted = f"have shape {shape}" if shape else "be a single number"
         raise Mistake("shape", f"{subject} should {wanted}, but its shape is {array.shape}.")
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
+    if not np.isfinite(array).all():
+        if if_nan:
+            raise Mistake(*if_nan)
         raise Mistake(
             "not_finite",
             f"{subject} holds NaN or infinity. Look for a division by zero, or a root or a log "

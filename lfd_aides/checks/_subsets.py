@@ -7,6 +7,7 @@ from typing import Any
 from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, call
+from lfd_aides.selection import greedy_search
 
 _PATIENCE = 20_000  # far more evaluations than any search of a few columns needs
 
@@ -55,3 +56,7 @@ class Landscape:
                 "shape", f"Return a list of different column numbers from 0 to {self.d - 1}."
             ) from None
         return sorted(map(int, result))
+
+
+def greedy_columns(error: Any, d: int, k: int, forward: bool) -> list[int]:
+    return next(step.kept for step in greedy_search(error, d, forward) if len(step.kept) == k)

@@ -71,7 +71,7 @@ def check_recolor(rng: Generator, function: Any, c: float) -> str:
         Z, A, mean = _clouds.white_rows(rng, N, d), _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
         given = A.T @ A
         Sigma = given * np.where(np.eye(d), 1, c)
-        X = _clouds.call_with_root(function, Z, mean, given, shape=Z.shape)
+        X = call(function, Z, mean, given, shape=Z.shape, if_nan=_clouds.NAN_FROM_ROOT)
         used = Z.T @ X / N  # Z is white, so this recovers the matrix that multiplied it
         if not alike(X - X.mean(axis=0), Z @ used):
             raise Mistake("not_from_z", "Make each row from its row of Z, with no new randomness.")
@@ -121,7 +121,7 @@ def check_strangeness(rng: Generator, function: Any, p: float) -> str:
         X_new, expected = gaps + mean, (planted**2).sum(axis=1) / limit
         if getattr(call(function, X, X_new, shape=None), "shape", None) == (d,):
             raise Mistake("rows_for_columns", "You have one number per column. Check your `axis`.")
-        scores = _clouds.call_with_root(function, X, X_new, shape=(10,))
+        scores = call(function, X, X_new, shape=(10,), if_nan=_clouds.NAN_FROM_ROOT)
         _scalers.require_fitted_on_training(function, X, X_new, row=())
         if alike(scores, expected):
             continue

@@ -1,7 +1,7 @@
 """Data and checks for homework 5. They test properties, and hold no solution."""
 
 from collections.abc import Callable, Sequence
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,8 @@ from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
 from lfd_aides.checks._core import alike, bug_hunt, exported, require_attempt
-from lfd_aides.checks._subsets import Landscape
+from lfd_aides.checks._subsets import Landscape, greedy_columns
 from lfd_aides.datasets import load_wine
-from lfd_aides.selection import greedy_search
 
 _LETTERS = "ABCDEFGHIJ"
 
@@ -33,7 +32,7 @@ def my_lab(student_id: str) -> tuple[Callable[[Sequence[int]], float], list[str]
         gaps = (X.T[:, None] - X.T[..., None]) ** 2 + np.diag(np.full(len(X), np.inf))
         # If backward at once drops a column that forward wants, the two must end apart.
         first_drop = min(range(d), key=lambda i: error([j for j in range(d) if j != i]))
-        if first_drop in _forward_four(error):
+        if first_drop in greedy_columns(error, d, 4, forward=True):
             return error, [f"assay {letter}" for letter in _LETTERS]
 
 
@@ -58,7 +57,8 @@ def check_survivors(rng: Generator, answer: Any, student_id: str) -> str:
         raise Mistake("dropped", "Six assays are dropped. Name the four that are kept.")
     if len(letters) != 4:
         raise Mistake("wrong_size", "Name exactly four assays. The squares mark those kept.")
-    if letters == [_LETTERS[i] for i in _forward_four(my_lab(student_id)[0])]:
+    error, _ = my_lab(student_id)
+    if letters == [_LETTERS[i] for i in greedy_columns(error, len(_LETTERS), 4, forward=True)]:
         raise Mistake("forward", "Those are forward selection's four. Switch the search.")
     return "That names four assays."
 
@@ -189,10 +189,6 @@ def check_honest_estimate(rng: Generator, function: Any) -> str:
             )
         raise Mistake("wrong", "Take the folds one at a time. Which errors may choose its k?")
     return "No fold's held-out rows have a say in that fold's k."
-
-
-def _forward_four(error: Callable[[Sequence[int]], float]) -> list[int]:
-    return next(islice(greedy_search(error, len(_LETTERS), forward=True), 3, None)).kept
 
 
 def _is_stuck(columns: list[int], best_first: list[list[int]]) -> bool:

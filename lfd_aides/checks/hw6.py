@@ -24,9 +24,8 @@ def my_spiral(student_id: str) -> tuple[Array, Array]:
 def my_pair(student_id: str) -> tuple[Array, float]:
     """(pair, gap): two points in the plane, and how far apart Φ should put them."""
     rng = variant(student_id, "hw6 pair")
-    return rng.uniform([[0, 0], [5, 5]], [[3, 3], [12, 12]]).round(1), round(
-        rng.uniform(0.4, 0.8), 2
-    )
+    pair = rng.uniform([[0, 0], [5, 5]], [[3, 3], [12, 12]]).round(1)
+    return pair, round(rng.uniform(0.4, 0.8), 2)
 
 
 @form_check

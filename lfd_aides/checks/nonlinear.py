@@ -62,11 +62,11 @@ def coordinates(rng: Generator, function: Any) -> str:
         U = np.linalg.qr(noise - noise.mean(axis=0))[0]
         size = rng.uniform(8, 12) * 0.7 ** np.arange(5)
         D, U, size = cdist(U * size, U * size), U[:, :k], size[:k]
-        Z = _coordinates_of(function, D, k)
+        Z = call(function, D, k, shape=(N, k), if_nan=_NOT_THE_LARGEST)
         if _same_but_for_sign(Z, U * size):
             continue
         if np.abs(Z).max() < 1e-4 * size[0]:
-            raise Mistake("smallest", _NOT_THE_LARGEST)
+            raise Mistake(*_NOT_THE_LARGEST)
         if _same_but_for_sign(Z[:, ::-1], U * size):
             raise Mistake("order", "The right columns, in reverse. Put the top component first.")
         if _same_but_for_sign(Z, U):
@@ -88,7 +88,8 @@ def coordinates(rng: Generator, function: Any) -> str:
                 "Each column should have mean 0. Center both the rows and the columns of K, and "
                 "take eigenvectors from the columns of what `eigh` returns.",
             )
-        if _same_but_for_sign(_coordinates_of(function, 4 * D, k), 2 * Z):
+        stretched = call(function, 4 * D, k, shape=(N, k), if_nan=_NOT_THE_LARGEST)
+        if _same_but_for_sign(stretched, 2 * Z):
             raise Mistake(
                 "not_squared",
                 "Four times the distances give you only twice the map. Square them first.",
@@ -98,18 +99,10 @@ def coordinates(rng: Generator, function: Any) -> str:
 
 
 _NOT_THE_LARGEST = (
+    "smallest",
     "You seem to use eigenvalues that are zero or negative. `eigh` sorts upward, so the largest "
-    "come last. Check also that K has its minus sign."
+    "come last. Check also that K has its minus sign.",
 )
-
-
-def _coordinates_of(function: Any, D: Array, k: int) -> Array:
-    try:
-        return call(function, D, k, shape=(len(D), k))
-    except Mistake as mistake:
-        if mistake.kind == "not_finite":
-            raise Mistake("smallest", _NOT_THE_LARGEST) from None
-        raise
 
 
 def _same_but_for_sign(Z: Array, expected: Array) -> bool:

@@ -6,11 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, _scalers, call, check, close
-from lfd_aides.checks._core import refuse_near_miss
+from lfd_aides.checks._core import alike, refuse_near_miss
 
 __all__ = ["nearest_label", "normalize"]
-
-_GUARDED = 1e-4  # leaves room for a guard against dividing by 0, such as σ + 1e-5
 
 
 @check
@@ -54,7 +52,7 @@ def normalize(rng: Generator, function: Any) -> str:
         for rows in X_new, X:
             Z = call(function, X, rows, shape=rows.shape)
             expected = (rows - X.mean(axis=0)) / X.std(axis=0)
-            if not close(Z, expected, _GUARDED):
+            if not alike(Z, expected):
                 _diagnose_normalizer(function, X, X_new)
                 refuse_near_miss(Z, expected)
                 raise Mistake(
@@ -74,7 +72,7 @@ def _diagnose_normalizer(function: Any, X: np.ndarray, X_new: np.ndarray) -> Non
     Z = call(function, X, X, shape=X.shape)
     if np.abs(Z.mean(axis=0) / Z.std(axis=0)).max() > 0.01:
         raise Mistake("not_centered", "The training rows should end with mean 0. Center first.")
-    if close(Z.std(axis=0, ddof=1), np.ones(X.shape[1]), _GUARDED):
+    if alike(Z.std(axis=0, ddof=1), np.ones(X.shape[1])):
         raise Mistake("n_minus_1", "Close: your σ divides by N − 1. Here it divides by N.")
-    if close(Z.std(axis=0), 1 / X.std(axis=0), _GUARDED):
+    if alike(Z.std(axis=0), 1 / X.std(axis=0)):
         raise Mistake("variance_for_sigma", "You divide by the variance. σ is its square root.")

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, call, check, close
-from lfd_aides.checks._subsets import Landscape
-from lfd_aides.selection import greedy_search
+from lfd_aides.checks._subsets import Landscape, greedy_columns
 
 __all__ = ["backward", "relevance"]
 
@@ -21,15 +20,15 @@ def backward(rng: Generator, function: Any) -> str:
     def always(columns: Any) -> bool:
         return answers == [sorted(columns(*case)) for case in cases]
 
-    if always(lambda error, d, k: _kept(error, d, k, forward=False)):
+    if always(lambda error, d, k: greedy_columns(error, d, k, forward=False)):
         return f"It keeps the right columns in all {len(cases)} searches."
     if all(len(answer) == d - k for answer, (_, d, k) in zip(answers, cases, strict=True)):
         raise Mistake("dropped", "You return d − k columns. k is the number that stay.")
     if any(len(answer) != k for answer, (_, _, k) in zip(answers, cases, strict=True)):
         raise Mistake("wrong_size", "Exactly k columns should be left. Check when your loop stops.")
-    if always(lambda error, d, k: _kept(error, d, k, forward=True)):
+    if always(lambda error, d, k: greedy_columns(error, d, k, forward=True)):
         raise Mistake("forward", "That is forward selection. Start from all d columns.")
-    if always(lambda error, d, k: _kept(lambda columns: -error(columns), d, k, forward=False)):
+    if always(lambda error, d, k: greedy_columns(lambda kept: -error(kept), d, k, forward=False)):
         raise Mistake(
             "drops_the_best",
             "You drop the column that is missed most. A low error without it means it can go.",
@@ -80,7 +79,3 @@ def relevance(rng: Generator, function: Any) -> str:
         if not close(scores, np.abs(r)):
             raise Mistake("wrong", "A column that equals y should score exactly 1. Does yours?")
     return "Your scores ignore shifts, units and signs, and follow y."
-
-
-def _kept(error: Any, d: int, k: int, forward: bool) -> list[int]:
-    return next(step.kept for step in greedy_search(error, d, forward) if len(step.kept) == k)

@@ -14,6 +14,11 @@ from lfd_aides.checks._core import refuse_near_miss
 __all__ = ["fill_gaps", "find_the_leak", "predict_held"]
 
 _SNIPPETS = "ABCDEF"
+_GAPS_REMAIN = (
+    "gaps_remain",
+    "A NaN is left. The plain mean of a column with a gap is itself NaN, and `== np.nan` is never "
+    "true.",
+)
 
 
 @check
@@ -35,16 +40,7 @@ def fill_gaps(rng: Generator, function: Any) -> str:
         for table in X, X_new:
             table[rng.permutation(d), np.arange(d)] = np.nan
         gaps = np.isnan(X_new)
-        try:
-            filled = call(function, X, X_new, shape=X_new.shape)
-        except Mistake as mistake:
-            if mistake.kind != "not_finite":
-                raise
-            raise Mistake(
-                "gaps_remain",
-                "A NaN is left. The plain mean of a column with a gap is itself NaN, and "
-                "`== np.nan` is never true.",
-            ) from None
+        filled = call(function, X, X_new, shape=X_new.shape, if_nan=_GAPS_REMAIN)
         means = np.nanmean(X, axis=0)
         if close(filled, np.where(gaps, means, X_new)):
             continue

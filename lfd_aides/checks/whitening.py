@@ -1,6 +1,5 @@
 """Checks for the practice in lesson 02."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,10 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, close
-from lfd_aides.checks._core import refuse_near_miss
+from lfd_aides.checks._clouds import proportional
+from lfd_aides.checks._core import alike, refuse_near_miss
 
 __all__ = ["correlations", "whiten"]
-
-# A guard such as 1e-5, added before dividing, must neither fail an answer nor hide a slip.
-_same, proportional = (partial(test, tolerance=1e-4) for test in (close, _clouds.proportional))
 
 
 @check
@@ -31,7 +28,7 @@ def correlations(rng: Generator, function: Any) -> str:
         R, lifted, moved = (
             call(function, X + shift, shape=(d, d)) for shift in (0, 9, 9.0 * np.arange(d))
         )
-        if _same(R, Sigma / scales):
+        if alike(R, Sigma / scales):
             continue
         refuse_near_miss(R, Sigma / scales)  # before a guard can be taken for a wrong factor
         if not close(R, lifted):
@@ -41,7 +38,7 @@ def correlations(rng: Generator, function: Any) -> str:
                 "rows_for_columns",
                 "Each column needs its own mean and σ, taken down the rows: which `axis` is that?",
             )
-        if any(_same(R, Sigma / scales * ratio) for ratio in (N / (N - 1), (N - 1) / N)):
+        if any(alike(R, Sigma / scales * ratio) for ratio in (N / (N - 1), (N - 1) / N)):
             raise Mistake(
                 "n_minus_1",
                 "Close, but your diagonal is not quite 1. One of your steps divides by N − 1, as "
@@ -64,20 +61,20 @@ def whiten(rng: Generator, function: Any) -> str:
     for N, d in (15, 3), (24, 4):
         A, mean = _clouds.mixing(rng, d), _clouds.far_mean(rng, d)
         X, X_new = _clouds.white_rows(rng, N, d) @ A + mean, rng.normal(size=(10, d)) @ A + mean
-        Z = _clouds.call_with_root(function, X, X, shape=X.shape)
+        Z = call(function, X, X, shape=X.shape, if_nan=_clouds.NAN_FROM_ROOT)
         W = np.linalg.lstsq(X - mean, Z, rcond=None)[0]
         result = np.vstack([Z, call(function, X, X_new, shape=X_new.shape)])
         # Of all the matrices that whiten, the one nearest to the student's.
         P, _, Qt = np.linalg.svd(A @ W)
         expected = (np.vstack([X, X_new]) - mean) @ np.linalg.solve(A, P @ Qt)
-        if not _same(result, expected):
+        if not alike(result, expected):
             _scalers.require_fitted_on_training(function, X, X_new)
             _scalers.require_uses_input(function, X)
             _refuse_known_slip(W, A.T @ A, N)
             refuse_near_miss(result, expected)
             _require_centering(function, X, Z)
             raise _why_not_white(W, A.T @ A)
-        symmetric &= _same(W, W.T)
+        symmetric &= alike(W, W.T)
         gap = max(gap, np.abs(Z.T @ Z / N - np.eye(d)).max())
     root = "the lecture's symmetric one" if symmetric else "the lecture's, turned or mirrored"
     guard = (
@@ -93,7 +90,7 @@ def whiten(rng: Generator, function: Any) -> str:
 def _refuse_known_slip(W: Array, Sigma: Array, N: int) -> None:
     """The two small errors that have a name. W is the matrix that multiplies centered rows."""
     reached = W.T @ Sigma @ W
-    if _same(reached, np.eye(len(W)) * (N - 1) / N):
+    if alike(reached, np.eye(len(W)) * (N - 1) / N):
         raise Mistake(
             "n_minus_1",
             "Close: your Σ divides by N − 1, as `np.cov` does by default. Here it divides by N.",
@@ -130,7 +127,7 @@ def _require_centering(function: Any, X: Array, Z: Array) -> None:
 def _why_not_white(W: Array, Sigma: Array) -> Mistake:
     identity, reached = np.eye(len(W)), W.T @ Sigma @ W
     stretches, variances = np.linalg.svd(W, compute_uv=False), np.linalg.eigvalsh(Sigma)
-    if _same(reached, identity):
+    if alike(reached, identity):
         return Mistake("wrong", "The training rows come out white, but new rows get another Φ.")
     if proportional(reached, identity):
         return Mistake("not_averaged", "Round, but of the wrong size. Σ is a mean over the N rows.")
