@@ -187,7 +187,7 @@ def credit_policy(X: Array, y: Array, experiment: Function, names: Sequence[str]
         look.tags(plane, np.c_[[span[1]] * 3, scores[:, -1]], [f"{names[0]} {a:g}" for a in ages])
         rows = zip(aucs, quality.draw(curve, lam, N), policy.at(lam, N).values(), strict=True)
         said = (f"{name}, AUC {area:.3f} with {share:.1%} hurt" for name, area, (share, _) in rows)
-        return f"Over 20 banks, at N = {N} and λ = {plain(lam)}: {'; '.join(said)}."
+        return f"Over 20 banks, at N = {N} and λ = {lam:,g}: {'; '.join(said)}."
 
     ticks, span = {-1.0: "bad −1", 0.0: "0", 1.0: "good +1"}, (0, 1.02 * incomes[-1])
     plane = Panel("One bank, with falls shaded", names[1], "score g", span, yticks=ticks)

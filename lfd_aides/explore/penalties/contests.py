@@ -11,6 +11,7 @@ from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
+from lfd_aides.explore.penalties.optimism import draw_untagged
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import vc_factor
 from lfd_aides.preprocessing import Normalize
@@ -85,20 +86,19 @@ def _contest(
     shown = Slider("trial", "Trial on the left", range(1, len(E_out) + 1)[:10])
 
     def draw(curves: Axes, summary: Axes, noise: float, trial: int) -> str:
-        at, lowest = (trial - 1, noises.index(noise)), {}
+        at = trial - 1, noises.index(noise)
         for n, (name, (color, line, marker)) in enumerate(styles.items()):
             relative = np.minimum(errors[name][at] / E_out[at].min(), 1e4)
             curves.plot(models, relative, color=color, ls=line, lw=3 if name == "E_out" else 1.3)
-            lowest[name] = models[relative.argmin()], np.clip(relative.min(), 0.33, 45)
+            lowest = models[relative.argmin()], np.clip(relative.min(), 0.33, 45)
             # Later markers are smaller, so that all still show where several choose alike.
-            look.points(curves, lowest[name], color, marker, ms=max(16 - 2 * n, 6))
-        named = [name for name in ("E_out", "permutation") if name in lowest]  # rows name the rest
-        look.tags(curves, [lowest[n] for n in named], named, [styles[n][0] for n in named])
+            look.points(curves, lowest, color, marker, ms=max(16 - 2 * n, 6))
         medians = table.draw(summary, at[1])
         said = _listed({name: medians[name] for name in picks if name not in _ALSO_RAN} or medians)
         return f"At noise {noise:g}, the median regret in {len(E_out):,} trials is {said}."
 
-    one = replace(one, xlim=look.around(models, one.xlog), ylim=(0.3, 50))
+    keys = [look.key("E_out", marker="*", line="-", ms=12)]  # the table's rows name the rest
+    one = replace(one, xlim=look.around(models, one.xlog), ylim=(0.3, 50), legend=keys)
     return Figure(title, [noises, shown], [one, table.panel()], draw)
 
 
@@ -149,11 +149,12 @@ def choose_neighbors(
     means = look.Curves(from_49, errors, by=[sources], styles=lines, log=True, traced=True)
 
     def draw(curves: Axes, k: int, data: str) -> str:
-        found = dict(zip(errors, means.draw(curves, k, data), strict=True))
+        found = dict(zip(errors, draw_untagged(means, curves, k, data), strict=True))
         E_out = found.pop("E_out")
         return f"On {data}, {k}-NN has an E_out of {E_out:.1%}. The estimates are {_listed(found)}."
 
-    panel = means.panel("Mean of 40 training sets", "error", including=[0.62], yformat="{x:.0%}")
+    keys = [look.key(name, color, line=line) for name, (color, line, _) in _styles(errors).items()]
+    panel = means.panel("Mean of 40 training sets", "error", [0.62], yformat="{x:.0%}", legend=keys)
     presets: Any = {"digits, k = 1": {"data": "digits", "k": 1}}
     return Figure("Choosing the number of neighbors", [ks, sources], [panel], draw, presets)
 

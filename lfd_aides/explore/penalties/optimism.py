@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -113,15 +114,17 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
         _curves(fits, grid, _features(grid, order) @ np.linalg.pinv(_features(x, order)) @ y)
         look.points(fits, np.c_[x, y[:, 0]], ms=5)
         fits.plot(np.sort(x), f[x.argsort()], color=look.INK, lw=2.5)
-        look.tags(fits, [(x[f.argmax()], f.max())], ["target f"])
-        curves.draw(means, sigma, order)
+        draw_untagged(curves, means, sigma, order)
         found = curves.at(sigma, order).items()
         said = ", and ".join(f"the {name} averages {m:z.3f} ± {h:.3f}" for name, (m, h) in found)
         return f"At order {order} and σ = {sigma:.3g}, {said}."
 
-    fits = _over(x, "Fits to 12 data sets (dots: one)", [f - sigma, f + sigma])
+    limits = look.around(x), look.around([f - sigma, f + sigma, f + sigmas.stops[-1] * noise[:, 0]])
+    target = [look.key("target f", line="-", lw=2.5)]
+    fits = Panel("Fits to 12 data sets (dots: one)", "input x", "target y", *limits, legend=target)
+    keys = [look.key(name, c, line=ls) for name, (c, ls) in zip(scores, cycle(styles))]
     below = [-0.25 * sigma**2]  # or the axis would say which sign to expect
-    panels = [fits, curves.panel("Mean of all the data sets", "squared error", including=below)]
+    panels = [fits, curves.panel("Mean of all the data sets", "squared error", below, legend=keys)]
     presets = {"Little noise": {"sigma": sigmas.stops[0]}}
     return Figure("The penalty and the real optimism", [orders, sigmas], panels, draw, presets)
 
@@ -145,9 +148,9 @@ def your_penalty(penalty: Callable[[Array, Array], Any], x: Array, y: Array) -> 
         look.points(data, np.c_[x, y])
         data.plot(grid, _smoother(grid, x, width) @ y, color=look.INK)
         look.rings(curves, np.c_[widths, simulated], ms=8)
+        charge, _, estimate = sums.draw(curves, width, mark=["E_in + yours"])
         if waiting:
             raise waiting.with_traceback(None)
-        charge, _, estimate = sums.draw(curves, width, mark=["E_in + yours"])
         return (
             f"At width {width:g} your penalty is {charge:.3f}, and {len(shuffles):,} shuffles give "
             f"{simulated[widths.index(width)]:.3f}. Your estimate of E_out is {estimate:.3f}; it "
@@ -157,6 +160,14 @@ def your_penalty(penalty: Callable[[Array, Array], Any], x: Array, y: Array) -> 
     curves = sums.panel("Rings: the penalty by shuffling", "squared error", including=simulated)
     panels = [_over(x, "A weighted mean of the neighbors", y), curves]
     return Figure("Your penalty chooses a width", [slider], panels, draw)
+
+
+def draw_untagged(curves: look.Curves, ax: Axes, *values: Any) -> list[float]:
+    """Draw curves that run too close together to be named in place, and return their means."""
+    means = curves.draw(ax, *values)
+    for tag in list(ax.texts)[-len(means) :]:
+        tag.remove()
+    return means
 
 
 def _features(x: Array, order: int) -> Array:
