@@ -37,7 +37,7 @@ def bent_wire(experiment: Experiment) -> Figure:
         _draw_quarters(order, np.c_[-2.6 + 0.45 * _quarter(position), z], position)
         return (
             f"The rebuilt points miss {missed(X, X_hat):.1%} of the variance. In z₁ alone, "
-            f"{neighbor_error(z[:, None], _quarter(position)):.0%} lie next to another color."
+            f"{neighbor_error(z[:, None], _quarter(position)):.0%} are nearest to another color."
         )
 
     bend = Slider("bend", "Bend the wire", range(0, 101, 4), 0, "{}%")
@@ -180,13 +180,13 @@ def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Exp
     errors = [np.mean((margin[new] > 0) != (sign[new] > 0)) for _, _, margin in found.values()]
     nearest = np.mean(sign[cdist(X_new, X).argmin(axis=1)] != sign[new])
     cost = look.Curves(widths, {"z₁": errors, "a coin": 0.5, "1-NN": nearest}, traced=True)
-    tops = [new[np.where(sign[new] == side, points[new, 1], -np.inf).argmax()] for side in (1, -1)]
+    ends = [max(new[sign[new] == side], key=lambda n: side * points[n, 1]) for side in (1, -1)]
 
     def draw(plane: Axes, chart: Axes, curve: Axes, width: float) -> str:
         Z, threshold, margin = found[width]
         look.regions(plane, points[rest], margin[rest])
         look.classes(plane, points[new], sign[new], [1, -1], ms=5)
-        look.tags(plane, points[tops], [str(name) for name in classes], look.COLORS)
+        look.tags(plane, points[ends], [str(name) for name in classes], look.COLORS)
         look.points(chart, Z[old], look.GREY, ".", mew=0)
         look.classes(chart, Z[new], sign[new], [1, -1], ms=5)
         chart.axvline(threshold, color=look.INK, ls=":", lw=1.5)

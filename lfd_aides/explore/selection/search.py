@@ -152,7 +152,7 @@ def against_pca(
         Panel("Rings mark errors", "one feature", "the other", xticks=[], yticks=[], readout=True),
         errors.panel("Error with k features", "E_cv", [0], xticks=k.stops, yformat=_PERCENT),
     ]
-    title, presets = "Selection against PCA", {"Most features": {"k": min(8, d)}}
+    title, presets = "Selection against PCA", {"Many features": {"k": min(8, d)}}
     return Figure(title, [k, methods], panels, draw, presets, settled=lambda k, method: k <= 2)
 
 
