@@ -51,7 +51,7 @@ def three_learners(
             look.rings(ax, rows[changed], ms=9)
             counts.append(f"{name}: {changed.sum()}.")
         _name_classes(axes[0], table)
-        return f"{setting(unit)}, the rings mark decisions that changed. {' '.join(counts)}"
+        return f"{setting(unit)}, this many decisions change (ringed). {' '.join(counts)}"
 
     panels = [Panel(name, across, up, *table.limits) for name in learners]
     presets = {"A small unit": {"unit": 0.01}}
