@@ -11,7 +11,6 @@ from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.explore.penalties.optimism import draw_untagged
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import vc_factor
 from lfd_aides.preprocessing import Normalize
@@ -149,7 +148,7 @@ def choose_neighbors(
     means = look.Curves(from_49, errors, by=[sources], styles=lines, log=True, traced=True)
 
     def draw(curves: Axes, k: int, data: str) -> str:
-        found = dict(zip(errors, draw_untagged(means, curves, k, data), strict=True))
+        found = dict(zip(errors, means.draw(curves, k, data), strict=True))
         E_out = found.pop("E_out")
         return f"On {data}, {k}-NN has an E_out of {E_out:.1%}. The estimates are {_listed(found)}."
 

@@ -106,7 +106,7 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
     runs = Trials(all_data_sets, sigmas, orders, trials=1)
     scores = {name: np.moveaxis(found[0], -1, 0) for name, found in runs.results.items()}
     styles = [(look.INK, "-"), (look.RED, "--"), (look.GREEN, "-."), (look.PURPLE, ":")]
-    curves = look.Curves(sigmas, scores, by=[orders], styles=styles, log=False)
+    curves = look.Curves(sigmas, scores, by=[orders], styles=styles, log=False, named=False)
     noise, grid = default_rng(0).normal(size=(len(x), 12)), np.linspace(x.min(), x.max(), 100)
 
     def draw(fits: Axes, means: Axes, order: int, sigma: float) -> str:
@@ -114,7 +114,7 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
         _curves(fits, grid, _features(grid, order) @ np.linalg.pinv(_features(x, order)) @ y)
         look.points(fits, np.c_[x, y[:, 0]], ms=5)
         fits.plot(np.sort(x), f[x.argsort()], color=look.INK, lw=2.5)
-        draw_untagged(curves, means, sigma, order)
+        curves.draw(means, sigma, order)
         found = curves.at(sigma, order).items()
         said = ", and ".join(f"the {name} averages {m:z.3f} ± {h:.3f}" for name, (m, h) in found)
         return f"At order {order} and σ = {sigma:.3g}, {said}."
@@ -160,14 +160,6 @@ def your_penalty(penalty: Callable[[Array, Array], Any], x: Array, y: Array) -> 
     curves = sums.panel("Rings: the penalty by shuffling", "squared error", including=simulated)
     panels = [_over(x, "A weighted mean of the neighbors", y), curves]
     return Figure("Your penalty chooses a width", [slider], panels, draw)
-
-
-def draw_untagged(curves: look.Curves, ax: Axes, *values: Any) -> list[float]:
-    """Draw curves that run too close together to be named in place, and return their means."""
-    means = curves.draw(ax, *values)
-    for tag in list(ax.texts)[-len(means) :]:
-        tag.remove()
-    return means
 
 
 def _features(x: Array, order: int) -> Array:

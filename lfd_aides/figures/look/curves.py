@@ -30,9 +30,9 @@ class Curves:
     the stops of `along`. Without the axis of trials it is exact, and has no band. A single number
     in place of the last axis is a level to compare with, and NaN is not drawn.
 
-    Several curves are named where they are. `styles` lists a (color, line) for each.
-    The axis is logarithmic if the stops look so,
-    or if `log` says so. A stop at 0 then stands apart, on the left.
+    Several curves are named where they are, unless `named` is false. `styles` lists a
+    (color, line) for each. The axis is logarithmic if the stops look so, or if `log` says so.
+    A stop at 0 then stands apart, on the left.
 
     A `traced` curve is drawn only from the control's opening stop to the current one, so that the
     picture does not answer a question before the student has dragged.
@@ -47,8 +47,9 @@ class Curves:
         styles: Sequence[tuple[str, str]] = (),
         log: bool | None = None,
         traced: bool = False,
+        named: bool = True,
     ) -> None:
-        self._traced, self._start = traced, along.index(along.default)
+        self._traced, self._named, self._start = traced, named, along.index(along.default)
         self._controls, self._axis = (along, *by), _Axis(along, log)
         self._styles = dict(zip(results, itertools.cycle(styles or _STYLES)))
         shape = tuple(len(control.stops) for control in (*by, along))
@@ -106,7 +107,7 @@ class Curves:
         for name in dots if len(means) > 1 else ():  # says which curve each dot is on
             color = self._styles[name][0]
             marks.points(ax, (self._axis.places[stop], means[name]), color, ms=7, mew=0, zorder=6)
-        if len(means) > 1:
+        if self._named and len(means) > 1:
             named = [name for name in means if np.isfinite(means[name])]
             # A level is named at the far end, out of the way of the curves that start beside it.
             far = max(self._axis.places, key=lambda x: abs(x - self._axis.places[self._start]))
