@@ -166,7 +166,9 @@ def turn_cloud(table: Array, y: Array, names: list[str]) -> Figure:
         look.segments(view, (0, 0), 0.8 * reach * flat, color=INK)
         for layer, size in zip(np.array_split(Z[:, 2].argsort(), 3), (4, 5.5, 7), strict=True):
             look.classes(view, Z[layer, :2], y[layer], labels.tolist(), ms=size)
-        look.tags(view, [*rim, knob(turn, tilt) - [0, 0.27 * reach]], [*names, "drag"])
+        look.tags(view, rim, names)
+        if {"turn": turn, "tilt": tilt} == starts:
+            look.label(view, knob(turn, tilt), "drag", dy=-20)
         look.here(view, knob(turn, tilt))
         spreads = np.column_stack([Z.T.ravel(), np.ravel([rows + 2, rows + 1, rows])])
         look.classes(strips, spreads, np.tile(y, 3), labels.tolist(), ms=3, mew=0)
