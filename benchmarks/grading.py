@@ -38,6 +38,7 @@ def ours(course, files):
 
 
 def plain(course, files):
+    (course / "nbgrader_config.py").unlink()  # it switches nbgrader's own grader off
     for name, content in files.items():
         (course / "submitted" / name / "hw1").mkdir(parents=True)
         (course / "submitted" / name / "hw1" / "hw1.ipynb").write_bytes(content)
