@@ -24,7 +24,11 @@ def test_sliders_handles_and_a_pad_by_mouse_and_keys(page, tmp_path, app):
     app = "jupyterlab" if app == "ipywidgets 7" else app
     with browser.jupyter(tmp_path, app, python) as address:
         if app == "voila":
+            page.add_init_script("addEventListener('scroll', () => window.scrolled = true, true)")
             page.goto(address("voila/render/grab.ipynb"))
+            page.locator(".lfd-figure .lfd-layer").nth(4).wait_for()
+            page.wait_for_timeout(1000)
+            assert not page.evaluate("window.scrolled"), "a figure has moved the page"
         else:
             start = {"jupyterlab": "lab/tree", "notebook": "notebooks"}[app]
             browser.run_all(page, address(f"{start}/grab.ipynb"))

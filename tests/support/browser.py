@@ -163,11 +163,20 @@ def run_all(page, address=None):
 
 
 def in_view(figure):
-    """Scroll to it, until the cells around it have their true heights."""
+    """Scroll to it as with the wheel, until the cells around it have their true heights."""
+    figure.dispatch_event("wheel")
     for _ in range(3):
         figure.evaluate("node => node.scrollIntoView({block: 'center'})")
         figure.page.wait_for_timeout(100)
     return figure
+
+
+def until(page, has_happened):
+    """Wait for something that the page cannot see, such as a message to the kernel."""
+    deadline = time.monotonic() + 120
+    while not has_happened():
+        assert time.monotonic() < deadline, "It did not happen."
+        page.wait_for_timeout(100)
 
 
 def sliders(figure):

@@ -32,15 +32,17 @@ async function render({ model, el }) {
 }
 
 // Shift+Enter has moved on to the next cell, and Jupyter holds that in view while this output grows.
+// No other figure may scroll: in Run All they would pull the page from under the hand.
 function bringIntoView(root) {
   const until = performance.now() + 700;
   let isLeftAlone = true;
   for (const type of ["wheel", "keydown", "pointerdown"]) addEventListener(type, () => (isLeftAlone = false), { once: true, capture: true });
   const look = (now) => {
+    if (!isLeftAlone || now > until) return;
     const { top, bottom, height } = root.getBoundingClientRect();
-    const isNear = height && bottom > -innerHeight / 2 && top < innerHeight; // and so not in Run All
-    if (isNear) root.scrollIntoView({ block: "nearest" });
-    if (isLeftAlone && now < until) requestAnimationFrame(look);
+    const wasJustRun = root.closest(".jp-Cell")?.matches(".jp-mod-active, :has(+ .jp-mod-active)");
+    if (wasJustRun && height && bottom > -innerHeight / 2 && top < innerHeight) root.scrollIntoView({ block: "nearest" });
+    requestAnimationFrame(look);
   };
   requestAnimationFrame(look);
 }
