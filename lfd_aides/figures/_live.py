@@ -48,7 +48,7 @@ class Live(widgets.VBox):
         if isinstance(subject, Description):
             spec["frame"] = frame_of(subject, subject.state())
         super().__init__()
-        self.subject, self._seconds = subject, 0.0  # for a picture, of late
+        self.subject, self._seconds = subject, [0.0]  # for the last two pictures
         self.view = _View(box=self.model_id, spec=spec)
         self.view.observe(self._remember, "memory")
         self.on_msg(self._answer)
@@ -69,14 +69,14 @@ class Live(widgets.VBox):
         frames, start = [], time.perf_counter()
         for entries in request["states"]:
             now = time.perf_counter()
-            would_delay = now - start > _AHEAD_SECONDS or self._seconds > _TOO_SLOW
+            would_delay = now - start > _AHEAD_SECONDS or min(self._seconds) > _TOO_SLOW
             if not request["wanted"] and (would_delay or Live.a_cell_is_running):
                 break
             try:
                 frames.append(frame_of(figure, figure.from_json(entries)))
             except Exception as error:  # raised here, it would vanish into the browser's log
                 frames.append({"error": f"This setting could not be drawn.\n{in_brief(error)}"})
-            self._seconds = (self._seconds + time.perf_counter() - now) / 2
+            self._seconds = [self._seconds[-1], time.perf_counter() - now]
         self.send({"id": request["id"], "frames": frames})
 
     def _remember(self, change: Any) -> None:

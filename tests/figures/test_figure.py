@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import ipywidgets
 import matplotlib
@@ -8,7 +9,7 @@ import nbformat
 import numpy as np
 import pytest
 
-from lfd_aides.figures import Choice, Figure, Panel, Slider, look, sweep
+from lfd_aides.figures import Choice, Figure, Panel, Slider, _live, look, sweep
 from lfd_aides.figures._canvas import Canvas
 from lfd_aides.figures._live import Live
 from lfd_aides.figures._plain import plain_widgets
@@ -151,6 +152,14 @@ def test_nothing_is_drawn_ahead_while_a_cell_runs(monkeypatch):
     assert frames_from(live, [[2, 0]], wanted=False)
     monkeypatch.setattr(Live, "a_cell_is_running", True)
     assert not frames_from(live, [[2, 0]], wanted=False) and frames_from(live, [[2, 0]])
+
+
+def test_slow_pictures_are_not_drawn_ahead_but_one_hiccup_is_forgiven(monkeypatch):
+    live, clock, seconds = Live(wave()), [0], iter([5, 0, 5, 5, 0, 0])
+    monkeypatch.setattr(_live, "time", SimpleNamespace(perf_counter=lambda: sum(clock)))
+    monkeypatch.setattr(_live, "frame_of", lambda *_: clock.append(next(seconds)))
+    drawn = [len(frames_from(live, [[2, 0]], wanted)) for wanted in [False] * 5 + [True, False]]
+    assert drawn == [1, 1, 1, 1, 0, 1, 1]
 
 
 def test_a_typo_in_an_experiment_shows_its_own_line_and_none_of_ours():
