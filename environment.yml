@@ -33,6 +33,7 @@ dependencies:
   - jupytext>=1.16
   - nbval>=0.11
   - pytest>=8
+  - pytest-timeout
   - pytest-xdist
   - voila
   - pip

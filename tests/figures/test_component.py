@@ -90,8 +90,7 @@ def press(figure, name):
 def test_frames_are_fetched_ahead_only_in_view_and_a_step_then_needs_no_kernel(lab):
     fresh(lab, "Long")
     earlier = len(lab.asked)
-    while [59] not in lab.asked:
-        lab.wait_for_timeout(200)
+    browser.until(lab, lambda: [59] in lab.asked)
     assert not [state for state in lab.asked[earlier:] if len(state) == 3], "which is out of view"
     lab.wait_for_timeout(500)
     lab.asked.clear()

@@ -43,8 +43,7 @@ def test_the_clicker_asks_reveals_and_goes_through_the_named_settings(hall):
 @browser.in_firefox_too
 def test_the_keyboard_reaches_the_slider_and_the_code_and_leaves(hall):
     go_to(hall, "Three more learners")
-    while not (asked := press(hall, "PageDown"))["question"]:
-        pass
+    asked = next(now for _ in range(9) if (now := press(hall, "PageDown"))["question"])
     assert press(hall, "+")["sentence"] != asked["sentence"] == press(hall, "-")["sentence"]
     for _ in range(12):
         hall.keyboard.press("Tab")
