@@ -14,6 +14,7 @@ _ROUND_NUMBERS: dict[int, list[float]] = {  # by how many there are to a decade
     5: [1, 1.5, 2.5, 4, 6],
     10: [1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.4, 8],
 }
+_ROUND_NUMBERS[20] = sorted([*_ROUND_NUMBERS[10], 1.1, 1.4, 1.8, 2.25, 2.8, 3.6, 4.5, 5.6, 7.1, 9])
 
 
 class Control:

@@ -67,16 +67,21 @@ def test_the_verdict_flips_at_149_07_and_never_at_45(scaling):
         scaling, f"{45**0.5:.3f}", f"{1000 / 45**0.5:.2f} dollars", "125 dollars and denied at 160"
     )
     units = stops(scaling, "income_units")
-    assert (units[0], units[-1], units[units.index(125) + 1]) == (1, 100_000, 160)
-    for unit in 1, 125, 160, 100_000:
+    assert (units[0], units[-1], units[units.index(140) + 1]) == (1, 100_000, 160)
+    for unit in 1, 125, 140, 160, 100_000:
         assert ("approve" in scaling.says("income_units", unit=unit)) == (unit < 149.07)
         assert "approve" in scaling.says("income_units", unit=unit, age=45)
+
+
+def test_the_homeworks_bank_keeps_the_stops_at_which_its_answer_is_read():
+    units = explore.income_units(CUSTOMERS, APPLICANT).controls[0].stops
+    assert units[20:31] == (100, 125, 160, 200, 250, 320, 400, 500, 640, 800, 1000)
 
 
 @pytest.mark.slow
 def test_a_second_bad_customer_makes_the_verdict_flip_twice(scaling):
     bank = explore.income_units(CUSTOMERS, APPLICANT)
-    bad, units = bank.presets["An example"]["bad"], stops(scaling, "income_units")
+    bad, units = bank.presets["An example"]["bad"], bank.controls[0].stops
     approving = [u for u in units if "approve" in says(bank, unit=u, bad=bad)]
     # By hand: 676 + s² must be under both 1 + 16s² and 33².
     assert approving == [u for u in units if 45 < (1000 / u) ** 2 < 33**2 - 676]

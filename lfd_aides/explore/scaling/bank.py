@@ -40,7 +40,8 @@ def income_units(
     Rows are (age, income), with incomes in thousands of dollars unless their median is 1,000 or
     more. `outcomes` has +1 for each customer who paid, and otherwise −1. `distance(X, x)` returns
     the distance from each row of X to x. If `movable`, up to 12 customers of each kind can be
-    dragged, and `dragged("good")` and `dragged("bad")` read them back, in thousands.
+    dragged, and `dragged("good")` and `dragged("bad")` read them back, in thousands. If not,
+    the unit moves in finer steps.
     """
     bank = _Bank(customers, applicant, outcomes, distance)
     ledger = {"good": bank.X[:-1][bank.y == 1], "bad": bank.X[:-1][bank.y == -1]}
@@ -62,7 +63,8 @@ def income_units(
 
     ages = bank.slider(0, "age", "{:,.10g} years".format)
     incomes = bank.slider(1, "income", lambda thousands: _dollars(1000 * thousands))
-    controls = [bank.units, ages, incomes, Choice("inputs", "Inputs", ["raw", "normalized"])]
+    units = _units(10 if movable else 20)  # homework 1's answer is read at one of the 10
+    controls = [units, ages, incomes, Choice("inputs", "Inputs", ["raw", "normalized"])]
     presets: dict[str, Any] = {f"Unit of ${unit}": {"unit": unit} for unit in (125, 160)}
     presets |= {"In dollars": {"unit": 1}, "Older": {"age": ages.nearest(45)}}
     if movable and max(map(len, ledger.values())) <= _MOST_DRAGGED:
@@ -93,7 +95,7 @@ def your_normalizer(normalize: Function, customers: ArrayLike, applicant: ArrayL
         )
 
     panels = [bank.panel("Raw inputs"), bank.panel("After your function")]
-    return Figure("Your normalizer at the bank", [bank.units], panels, draw)
+    return Figure("Your normalizer at the bank", [_units(10)], panels, draw)
 
 
 class _Bank:
@@ -112,7 +114,6 @@ class _Bank:
             (low, high) if low < min(x) <= max(x) < high else look.around(x, margin=0.15)
             for x, (low, high) in zip(self.X.T, [(15, 55), (30, 45)], strict=True)
         ]
-        self.units = Slider("unit", "Unit of income", Slider.log_stops(1, 100_000), 1000, _dollars)
 
     def slider(self, column: int, name: str, show: Callable[[float], str]) -> Slider:
         (low, high), own = self.limits[column], self.X[-1, column]
@@ -164,6 +165,11 @@ class _Bank:
                 text = f"to {('good', 'bad')[n]}\n{distances[rivals[n]]:,.3f}"
                 look.label(view, [(1.12, -0.9), (-1.12, 0.9)][n], text, color=_COLORS[n])
         return distances[rivals]
+
+
+def _units(per_decade: int) -> Slider:
+    stops = Slider.log_stops(1, 100_000, per_decade)
+    return Slider("unit", "Unit of income", stops, 1000, _dollars)
 
 
 def _draw_people(ax: Axes, X: Array, y: Array) -> None:
