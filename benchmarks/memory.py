@@ -26,11 +26,11 @@ def measure(number):
 
     def run(source, cell_id):
         content = {"code": source, "silent": False, "stop_on_error": False}
-        client.shell_channel.send(
-            client.session.msg("execute_request", content, metadata={"cellId": cell_id})
-        )
-        reply = client.get_shell_msg(timeout=600)["content"]
-        assert reply["status"] == "ok", reply
+        request = client.session.msg("execute_request", content, metadata={"cellId": cell_id})
+        client.shell_channel.send(request)
+        while (reply := client.get_shell_msg(timeout=600))["msg_type"] != "execute_reply":
+            pass  # a late answer to the greeting
+        assert reply["content"]["status"] == "ok", reply
         while client.iopub_channel.msg_ready():
             client.get_iopub_msg()
         return kernel.memory_info().rss / 1e6

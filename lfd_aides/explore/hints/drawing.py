@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -124,7 +125,8 @@ def turned_copies(X: Array, y: Array, experiment: Function) -> Figure:
                 alike = np.vstack(taught[y[past] == guess])
                 nearest = alike[np.linalg.norm(alike - digit, axis=1).argmin()]
                 mistakes[f"{label} read\nas {guess}"] = digit, nearest
-        return {f"label {n}": taught[np.argmax(y[past] == n), :3] for n in shown}, mistakes, guesses
+        firsts = {f"label {n}": taught[np.argmax(y[past] == n), :3] for n in shown}
+        return *deepcopy([firsts, mistakes]), guesses  # a view would keep all the copies
 
     runs = Trials(read, angles, Choice("half", "Half", [0, 1]), trials=1)
     guesses, labels = np.hstack(runs.results["read"][0]).T, y[news].reshape(-1, 1)

@@ -141,14 +141,15 @@ def soft_whitening(X: Array, y: Array, experiment: Callable[..., Any]) -> Figure
     """New digits, as `experiment(X, y, X_new, epsilon)` whitens and names them: Z_new, names."""
     epsilons = Slider("epsilon", "Added variance ε", Slider.log_stops(1e-5, 100, 2), 100, plain)
     past, new = np.array_split(default_rng(0).permutation(len(X))[:2000], 2)
-    results = {epsilon: experiment(X[past], y[past], X[new], epsilon) for epsilon in epsilons.stops}
+    runs = (experiment(X[past], y[past], X[new], epsilon) for epsilon in epsilons.stops)
+    results = [(np.array(Z[:6]), guesses) for Z, guesses in runs]
     originals, truth = X[new[:6]], y[new]
-    wrong = np.transpose([guesses != truth for _, guesses in results.values()])
+    wrong = np.transpose([guesses != truth for _, guesses in results])
     raw = np.mean(NearestNeighbor().fit(X[past], y[past]).predict(X[new]) != truth)
     cost = look.Curves(epsilons, {"after Φ": wrong, "raw pixels": raw}, traced=True)
 
     def draw(images: Axes, curve: Axes, epsilon: float) -> str:
-        Z, guesses = (part[:6] for part in results[epsilon])
+        Z, guesses = (part[:6] for part in results[epsilons.index(epsilon)])
         look.picture(images, look.digit_sheet([originals, 0.4 * Z / Z.std()], 6), (0, 106, 0, 34))
         for n, guess in enumerate(guesses):
             mark, color = ("✓", look.INK) if guess == truth[n] else ("✗", look.RED)
