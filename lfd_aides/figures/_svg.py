@@ -3,12 +3,14 @@
 import io
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import matplotlib
 import matplotlib.figure
 import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 _POINTS_TO_THE_INCH = 72
@@ -17,6 +19,8 @@ _FONTS = ["DejaVu Sans", "Verdana"]  # of much the same width
 _OUTLINE, _DECIMALS = re.compile(r' d="[^"]*"'), re.compile(r"(?<=\.\d)\d+")
 _SPACES = re.compile(r"(?<=\S)  +(?=\S)")  # a browser would collapse these in a text
 _FEW, _ASIDE = 4, 50
+# matplotlib remembers these for one renderer only, and each frame has its own.
+_extent = lru_cache(1000)(text_to_path.get_text_width_height_descent)
 
 
 def svg_of(sheet: matplotlib.figure.Figure, paint: Callable[[Any], object], outlines: bool) -> str:
@@ -47,6 +51,9 @@ class Compact(RendererSVG):
 
     def close_group(self, s: str) -> None:
         pass
+
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
+        return _extent(s, prop.copy(), ismath)
 
     def draw_markers(
         self,
