@@ -27,8 +27,9 @@ if (document.getElementById("present")) {
   const followAddress = () => {
     const asked = location.hash.match(/^#present(?:-(\d+))?(?:-(\d+))?$/);
     if (!asked) return;
-    presentation?.leave();
-    presentation = lfdPresent(host, [(asked[1] ?? 1) - 1, (asked[2] ?? 1) - 1]);
+    const place = [(asked[1] ?? 1) - 1, (asked[2] ?? 1) - 1];
+    if (presentation) presentation.jump(...place);
+    else presentation = lfdPresent(host, place);
   };
   addEventListener("hashchange", followAddress);
   addEventListener("beforeprint", () => presentation?.leave());

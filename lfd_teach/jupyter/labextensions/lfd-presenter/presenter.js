@@ -196,5 +196,5 @@ function lfdPresent(host, start) {
   // After the mouse, the arrows turn the page again. Some clickers send those.
   hall.onclick = ({ target, detail }) => detail && !target.closest("select, .lfd-code") && !code.firstChild && hall.focus();
   jump(slide, step);
-  return { refresh: () => signal.aborted || refresh(), leave };
+  return { refresh: () => signal.aborted || refresh(), jump, leave };
 }
