@@ -1,6 +1,6 @@
 """Two ways to find the examples that do harm, and learners that drop them before they fit."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,8 @@ from sklearn.utils.metaestimators import available_if
 
 from lfd_aides._numerics.ridge import Residuals
 from lfd_aides._numerics.search import number_the_classes
-from lfd_aides._validation import Array, as_labels, as_matrix, as_targets, is_number, require_count
-from lfd_aides._validation.estimators import Wrapper, all_or_nothing, fitted_copy
+from lfd_aides._validation import Array, as_labels, as_matrix, as_number, as_targets, require_count
+from lfd_aides._validation.estimators import Wrapper, fitted_copy
 from lfd_aides.neighbors import NearestNeighbor
 from lfd_aides.preprocessing import Normalize
 
@@ -113,19 +113,15 @@ class CleanedClassifier(ClassifierMixin, Wrapper):
         self.rounds = rounds
         self.seed = seed
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: ArrayLike) -> None:
         y = _class_labels(y, len(X))
-        if not is_number(self.threshold) or not 0 <= self.threshold <= 1:
-            raise ValueError(f"threshold = {self.threshold!r} must be a share from 0 to 1.")
+        threshold = as_number("threshold", self.threshold, "a share from 0 to 1", 0, 1)
         simple = NearestNeighbor(min(15, len(X))) if self.simple is None else self.simple
         self.suspicion_ = suspicion(simple, X, y, self.rounds, self.seed)
         self.classes_, class_of_row = number_the_classes(y)
-        trusted = self.suspicion_ <= self.threshold
+        trusted = self.suspicion_ <= threshold
         self.kept_ = trusted | ~np.isin(class_of_row, class_of_row[trusted])
         self.learner_ = fitted_copy(self.learner, X[self.kept_], y[self.kept_])
-        return self
 
     @available_if(lambda self: hasattr(self.learner, "predict_proba"))
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -154,18 +150,14 @@ class CleanedRegressor(RegressorMixin, Wrapper):
         self.threshold = threshold
         self.lam = lam
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: ArrayLike) -> None:
         y = as_targets(y, len(X))
-        if not is_number(self.threshold) or self.threshold < 0:
-            raise ValueError(f"threshold = {self.threshold!r} must be a finite number, 0 or more.")
+        threshold = as_number("threshold", self.threshold, "a finite number, 0 or more", 0)
         Z = np.column_stack([np.ones(len(X)), Normalize().fit(X).transform(X)])
         self.leverage_, squared = _leverage(Z, y - np.median(y), self.lam)
-        bar = self.threshold * np.median(squared) / _MEDIAN_SQUARE / len(X)
+        bar = threshold * np.median(squared) / _MEDIAN_SQUARE / len(X)
         self.kept_ = self.leverage_ <= max(bar, np.median(self.leverage_))
         self.learner_ = fitted_copy(self.learner, X[self.kept_], y[self.kept_])
-        return self
 
 
 def _class_labels(y: ArrayLike, N: int) -> Array:

@@ -7,17 +7,18 @@ matrix D, so that Dw holds every h(x) − h(x′). Z is used as given, with no c
 
 from collections.abc import Callable, Sequence
 from math import isqrt
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.interpolate import interpn
 from sklearn.base import MetaEstimatorMixin
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 
 from lfd_aides._numerics.ridge import penalized_least_squares
-from lfd_aides._validation import Array, as_labels, as_matrix, is_number
-from lfd_aides._validation.estimators import Wrapper, all_or_nothing, fitted_copy
+from lfd_aides._validation import Array, as_labels, as_matrix, as_number
+from lfd_aides._validation.estimators import Wrapper, fitted_copy
 
 __all__ = [
     "LabelledCopies",
@@ -55,7 +56,7 @@ def fit_invariant(
     If y has several columns, w has one for each.
     """
     Z, y, D = _problem(Z, y, D, lam, decay)
-    return penalized_least_squares(Z, y, np.sqrt(lam / len(D)) * D, decay)
+    return penalized_least_squares(Z, y, D, decay)
 
 
 def fit_monotone(
@@ -82,7 +83,6 @@ def fit_monotone(
     w = np.zeros(Z.shape[1]) if start is None else _numbers(start, Z.shape[1], "start").copy()
     if w.ndim != 1:
         raise ValueError(f"start has shape {w.shape}. Give one weight for each column of Z.")
-    D = np.sqrt(lam / len(D)) * D
 
     def objective(w: Array) -> float:
         return np.mean((Z @ w - y) ** 2) + np.sum(np.maximum(D @ w, 0) ** 2) + decay * w @ w
@@ -116,16 +116,13 @@ class LabelledCopies(MetaEstimatorMixin, Wrapper):
         self.learner = learner
         self.moves = moves
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: ArrayLike) -> None:
         y = as_labels(y, len(X))
         if not isinstance(self.moves, Sequence) or not all(map(callable, self.moves)):
             raise ValueError("moves must be a list of functions, such as [lambda X: -X].")
         copies = [_partners(X, move(X.copy()), "A move's result") for move in self.moves]
         labels = np.tile(y, 1 + len(copies))
         self.learner_ = fitted_copy(self.learner, np.vstack([X, *copies]), labels)
-        return self
 
     @available_if(lambda self: hasattr(self.learner, "score"))
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
@@ -150,49 +147,35 @@ def rotate(X: ArrayLike, degrees: float, paper: float = -1.0) -> Array:
 
     `paper` is the value of a blank pixel, and fills whatever comes in from outside the image.
     """
-    X, side = _images(X)
-    turn = np.exp(1j * np.radians(_number("degrees", degrees)))
-    center = (side - 1) / 2 * (1 + 1j)
-    return _sample(X, center + (_pixels(side) - center) * turn, _number("paper", paper))
+    turn = np.exp(1j * np.radians(as_number("degrees", degrees, "one finite angle")))
+    return _resampled(X, lambda place: place * turn, paper)
 
 
 def shift(X: ArrayLike, right: float = 0.0, down: float = 0.0, paper: float = -1.0) -> Array:
     """Each row of X, a square image, moved by some pixels. Negative means left, or up."""
-    X, side = _images(X)
-    step = complex(_number("right", right), _number("down", down))
-    return _sample(X, _pixels(side) - step, _number("paper", paper))
+    right = as_number("right", right, "a number of pixels")
+    down = as_number("down", down, "a number of pixels")
+    return _resampled(X, lambda place: place - complex(right, down), paper)
 
 
-def _pixels(side: int) -> Array:
-    """The place of each pixel, as the complex number column + i·row."""
-    row, column = np.divmod(np.arange(side**2), side)
-    return column + 1j * row
+def _resampled(X: ArrayLike, source: Callable[[Array], Array], paper: float) -> Array:
+    """New images, whose pixel at a place has the old image's value at `source(place)`.
 
-
-def _sample(X: Array, places: Array, paper: float) -> Array:
-    """The images' values at places between pixels, by bilinear interpolation."""
-    side = isqrt(X.shape[1])
-    # Rounded, so that a quarter turn lands exactly on the pixels.
-    at = np.stack([places.imag, places.real]).clip(-1, side).round(10)
-    corners = np.floor(at) + np.array([[0, 0], [0, 1], [1, 0], [1, 1]])[:, :, None]
-    inside = ((corners >= 0) & (corners < side)).all(axis=1)
-    shares = (1 - np.abs(at - corners)).prod(axis=1) * inside
-    row, column = corners.clip(0, side - 1).astype(int).swapaxes(0, 1)
-    result = np.tile(paper * (1 - shares.sum(axis=0)), (len(X), 1))
-    for share, pixels in zip(shares, row * side + column, strict=True):
-        result += share * X.take(pixels, axis=1)
-    return result
-
-
-def _images(X: ArrayLike) -> tuple[Array, int]:
-    X = as_matrix(X)
+    A place is the complex number column + i·row, counted from the center.
+    """
+    X, paper = as_matrix(X), as_number("paper", paper, "the value of a blank pixel")
     side = isqrt(X.shape[1])
     if side**2 != X.shape[1]:
         raise ValueError(
             f"X has {X.shape[1]} columns, which is not a square number. Give each square image "
             "as one row, such as 256 pixels for 16 × 16."
         )
-    return X, side
+    framed = np.pad(X.T.reshape(side, side, -1), [(1, 1), (1, 1), (0, 0)], constant_values=paper)
+    ticks = np.arange(-1, side + 1) - (side - 1) / 2
+    at = source(np.ravel(ticks[1:-1] + 1j * ticks[1:-1, None]))
+    # Rounded, so that a quarter turn lands exactly on the pixels.
+    rows_and_columns = np.c_[at.imag, at.real].clip(ticks[0], ticks[-1]).round(10)
+    return interpn((ticks, ticks), framed, rows_and_columns).T.copy()
 
 
 def _drops(h: Callable[[Array], Any], X: ArrayLike, X_moved: ArrayLike) -> Array:
@@ -228,6 +211,7 @@ def _numbers(values: Any, N: int, name: str) -> Array:
 def _problem(
     Z: ArrayLike, y: ArrayLike, D: ArrayLike, lam: float, decay: float
 ) -> tuple[Array, Array, Array]:
+    """Z, y and D, checked. D is scaled so that lam·E_hint is a plain sum of squares."""
     Z, D = as_matrix(Z, "Z"), as_matrix(D, "D")
     if D.shape[1] != Z.shape[1]:
         raise ValueError(
@@ -235,12 +219,5 @@ def _problem(
             "both inputs of a pair through the transform that made Z."
         )
     for name, strength in ("lam", lam), ("decay", decay):
-        if _number(name, strength) < 0:
-            raise ValueError(f"{name} = {strength!r} would reward a violation. Choose 0 or more.")
-    return Z, _numbers(y, len(Z), "y"), D
-
-
-def _number(name: str, value: Any) -> float:
-    if not is_number(value):
-        raise ValueError(f"{name} = {value!r} will not do. Give one finite number.")
-    return float(value)
+        as_number(name, strength, "one finite number, 0 or more", 0)
+    return Z, _numbers(y, len(Z), "y"), np.sqrt(lam / len(D)) * D

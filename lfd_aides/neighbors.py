@@ -1,13 +1,11 @@
 """The nearest neighbor rule, with Euclidean distance."""
 
-from typing import Self
-
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
 from lfd_aides._numerics.search import nearest_rows, number_the_classes, vote
 from lfd_aides._validation import Array, as_labels, require_count
-from lfd_aides._validation.estimators import Estimator, all_or_nothing
+from lfd_aides._validation.estimators import Estimator
 
 __all__ = ["NearestNeighbor"]
 
@@ -27,12 +25,10 @@ class NearestNeighbor(ClassifierMixin, Estimator):
     def __init__(self, k: int = 1) -> None:
         self.k = k
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self.X_ = self._training_inputs(X).copy()
-        self.classes_, self._class_of_row = number_the_classes(as_labels(y, len(self.X_)))
-        require_count("k", self.k, len(self.X_), "training rows")
-        return self
+    def _fit(self, X: Array, y: ArrayLike) -> None:
+        self.X_ = X.copy()
+        self.classes_, self._class_of_row = number_the_classes(as_labels(y, len(X)))
+        require_count("k", self.k, len(X), "training rows")
 
     def predict(self, X: ArrayLike) -> Array:
         queries = self._new_inputs(X)

@@ -4,8 +4,6 @@
 width. For a method that follows a graph of neighbors, use scikit-learn's `Isomap`.
 """
 
-from typing import Self
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
@@ -13,8 +11,8 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import gen_batches
 
 from lfd_aides._numerics.covariance import fix_signs
-from lfd_aides._validation import Array, is_number, require_count
-from lfd_aides._validation.estimators import Transformer, all_or_nothing
+from lfd_aides._validation import Array, as_number, is_number, require_count
+from lfd_aides._validation.estimators import Transformer
 
 __all__ = ["KernelPCA", "Polar"]
 
@@ -35,21 +33,16 @@ class Polar(ClassNamePrefixFeaturesOutMixin, Transformer):
         self.cut = cut
         self.pole = pole
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: object) -> None:
         if X.shape[1] != 2:
             raise ValueError(
                 f"Polar coordinates are for the plane, but X has {X.shape[1]} columns. "
                 "Choose two of them, or use KernelPCA."
             )
-        if not is_number(self.cut):
-            raise ValueError(f"cut = {self.cut!r} is not an angle. Give a number, in radians.")
         if np.shape(self.pole) != (2,) or not all(map(is_number, self.pole)):
             raise ValueError(f"pole = {self.pole!r} is not a point. Give two numbers, (x₁, x₂).")
-        self.cut_ = float(self.cut)
+        self.cut_ = as_number("cut", self.cut, "an angle, in radians")
         self.pole_ = np.array(self.pole, dtype=float)
-        return self
 
     def transform(self, X: ArrayLike) -> Array:
         across, up = (self._new_inputs(X) - self.pole_).T
@@ -78,9 +71,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, Transformer):
         self.k = k
         self.width = width
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: object) -> None:
         N = len(X)
         if N == 1:
             raise ValueError("X has 1 sample, which varies in no direction. Give at least 2 rows.")
@@ -113,7 +104,6 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, Transformer):
         self.eigenvalues_ = eigenvalues[: self.k] / N
         self.weights_ = fix_signs(U[:, : self.k].T).T / np.sqrt(eigenvalues[: self.k])
         self._n_features_out = self.k
-        return self
 
     def transform(self, X: ArrayLike) -> Array:
         """z for any points, old or new. Each is centered with the training rows' mean."""

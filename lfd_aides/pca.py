@@ -1,13 +1,11 @@
 """Principal components analysis: keep the directions in which the inputs vary most."""
 
-from typing import Self
-
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
 
 from lfd_aides._numerics.covariance import Covariance
 from lfd_aides._validation import Array, require_count
-from lfd_aides._validation.estimators import Transformer, all_or_nothing
+from lfd_aides._validation.estimators import Transformer
 
 __all__ = ["PCA"]
 
@@ -28,15 +26,12 @@ class PCA(ClassNamePrefixFeaturesOutMixin, Transformer):
     def __init__(self, k: int) -> None:
         self.k = k
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: object) -> None:
         require_count("k", self.k, X.shape[1], "columns")
         self.mean_ = X.mean(axis=0)
         Sigma = Covariance(X, self.mean_)
         self.eigenvalues_, self.components_ = Sigma.eigen(self.k)
         self._n_features_out = self.k
-        return self
 
     def transform(self, X: ArrayLike) -> Array:
         return (self._new_inputs(X) - self.mean_) @ self.components_.T

@@ -3,15 +3,13 @@
 The rows of X are the inputs, and every variance divides by N.
 """
 
-from typing import Self
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin
 
 from lfd_aides._numerics.covariance import Covariance, is_constant, mean
 from lfd_aides._validation import Array, precision
-from lfd_aides._validation.estimators import Transformer, all_or_nothing
+from lfd_aides._validation.estimators import Transformer
 
 __all__ = ["Center", "Normalize", "Whiten"]
 
@@ -19,10 +17,8 @@ __all__ = ["Center", "Normalize", "Whiten"]
 class Center(OneToOneFeatureMixin, Transformer):
     """z = x − x̄, so that the mean of z is 0. Learns `mean_`."""
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        self.mean_ = mean(self._training_inputs(X))
-        return self
+    def _fit(self, X: Array, y: object) -> None:
+        self.mean_ = mean(X)
 
     def transform(self, X: ArrayLike) -> Array:
         return self._new_inputs(X) - self.mean_
@@ -37,12 +33,9 @@ class Normalize(OneToOneFeatureMixin, Transformer):
     A column that was constant in training has no scale to measure by, and always goes to 0.
     """
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: object) -> None:
         self.mean_ = mean(X)
         self.sigma_ = np.where(is_constant(X), 0.0, (X - self.mean_).std(axis=0))
-        return self
 
     def transform(self, X: ArrayLike) -> Array:
         X = self._new_inputs(X) - self.mean_
@@ -65,18 +58,20 @@ class Whiten(OneToOneFeatureMixin, Transformer):
     A singular Σ is refused.
     """
 
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        inputs = self._training_inputs(X)
-        self.mean_ = mean(inputs)
-        Sigma = Covariance(inputs, self.mean_)
-        if cause := Sigma.why_singular(precision(X), getattr(self, "feature_names_in_", None)):
+    def _fit(self, X: Array, y: object) -> None:
+        self.mean_ = mean(X)
+        Sigma = Covariance(X, self.mean_)
+        if cause := Sigma.why_singular(self._precision, getattr(self, "feature_names_in_", None)):
             raise ValueError(f"Cannot whiten: Σ is singular, {cause}")
         self.root_, self.inverse_root_ = Sigma.roots()
-        return self
 
     def transform(self, X: ArrayLike) -> Array:
         return (self._new_inputs(X) - self.mean_) @ self.inverse_root_
 
     def inverse_transform(self, Z: ArrayLike) -> Array:
         return self._transformed(Z) @ self.root_ + self.mean_
+
+    def _training_inputs(self, X: ArrayLike) -> Array:
+        inputs = super()._training_inputs(X)
+        self._precision = precision(X)  # as stored: `inputs` are doubles, whatever X was
+        return inputs

@@ -8,7 +8,7 @@ validate the whole pipeline:
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -62,9 +62,7 @@ class _Selection(SelectorMixin, Estimator):
         self.error = error
         self.seed = seed
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self.__dict__.pop("columns_", None)  # a refit that fails must not leave the old choice
-        X = self._training_inputs(X)
+    def _fit(self, X: Array, y: ArrayLike) -> None:
         labels = as_labels(y, len(X))
         if self.k is not None:
             require_count("k", self.k, X.shape[1], "columns")
@@ -78,7 +76,6 @@ class _Selection(SelectorMixin, Estimator):
                 break
         size = self.k or min(sorted(self.errors_), key=self.errors_.__getitem__)
         self.columns_ = np.array(self.subsets_[size])
-        return self
 
     def transform(self, X: ArrayLike) -> Array:
         return self._new_inputs(X)[:, self.columns_]
@@ -86,9 +83,6 @@ class _Selection(SelectorMixin, Estimator):
     def _get_support_mask(self) -> Array:
         self._require_fitted()
         return np.isin(np.arange(self.n_features_in_), self.columns_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "columns_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

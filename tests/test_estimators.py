@@ -17,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from lfd_aides import PCA, Center, NearestNeighbor, Normalize, Whiten, datasets, hints, penalties
 from lfd_aides.cleaning import CleanedClassifier, CleanedRegressor, leverage
 from lfd_aides.nonlinear import KernelPCA, Polar
+from lfd_aides.selection import ForwardSelection
 
 X = np.random.default_rng(0).normal(size=(12, 3)) + 5
 y = np.arange(12) % 2
@@ -125,6 +126,7 @@ def test_a_mask_never_reaches_a_learner_that_would_ignore_it():
         (PCA(2), (X[:, :1], y)),
         (NearestNeighbor(5), (X[:3], y[:3])),
         (Polar(), (X, y)),
+        (ForwardSelection(Ridge(), 2, cv=2), (X[:, :1], y)),
         (KernelPCA(2), (np.ones((12, 3)), y)),
         (hints.LabelledCopies(NearestNeighbor(), [np.negative]), (X, y[:5])),
         (CleanedClassifier(NearestNeighbor(9), rounds=2), (X[:5], y[:5])),

@@ -147,7 +147,7 @@ class TestPolar:
         ("model", "d", "message"),
         [
             (Polar(), 3, "has 3 columns"),
-            (Polar(cut=np.nan), 2, "not an angle"),
+            (Polar(cut=np.nan), 2, "Give an angle"),
             (Polar(pole=0), 2, "not a point"),
             (Polar(pole=(0, np.inf)), 2, "not a point"),
         ],

@@ -138,7 +138,7 @@ def test_the_vc_factor_is_the_lectures_and_is_infinite_where_the_bound_is_empty(
         (([[1], [2]], [1, 2, 3]), "one label per row"),
         (([[1], [2]], ["a", "b"]), "real numbers"),
         (([1, 2], [1, 2]), "two dimensions"),
-        (([[1], [2]], [1, 2], -1), "not a weight decay"),
+        (([[1], [2]], [1, 2], -1), "Give a weight decay"),
     ],
 )
 def test_a_closed_form_with_no_answer_is_refused(penalty, arguments, message):

@@ -36,7 +36,7 @@ def test_least_squares_ignores_units_and_an_offset():
         ([[1, 2], [2, 4], [3, 6]], 0, "use lam > 0"),
         ([[1, 2], [2, 4], [3, 6]], 1e-60, "larger lam"),
         ([[1.0], [np.nan]], 0, "Z has a missing value"),
-        *[([[1], [2]], lam, "not a weight decay") for lam in (-1, np.nan, np.inf, "1", None, [1])],
+        *[([[1], [2]], lam, "Give a weight decay") for lam in (-1, np.nan, np.inf, "1", None, [1])],
     ],
 )
 def test_a_fit_with_no_answer_is_refused(Z, lam, message):

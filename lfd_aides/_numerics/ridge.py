@@ -3,16 +3,15 @@
 Its hat matrix H = Z(ZᵀZ + lam·I)⁻¹Zᵀ sends y to the fit ŷ = Hy.
 """
 
-import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lfd_aides._validation import Array, as_matrix, is_number
+from lfd_aides._validation import Array, as_matrix, as_number
 
 _PAIRS_AT_ONCE = 200_000  # bounds the memory of leverage, however many rows come
+_WEIGHT_DECAY = "a weight decay: 0 for least squares, or more for ridge regression"
 
 
 def hat_factor(Z: ArrayLike, lam: float = 0.0) -> Array:
@@ -21,7 +20,7 @@ def hat_factor(Z: ArrayLike, lam: float = 0.0) -> Array:
     Hy is `F @ (F.T @ y)` and the diagonal of H is `(F**2).sum(axis=1)`. Z is used as given.
     """
     Z = as_matrix(Z, "Z")
-    lam = as_weight_decay(lam)
+    lam = as_number("lam", lam, _WEIGHT_DECAY, 0)
     N, d = Z.shape
     if d > N:
         if lam == 0:
@@ -34,7 +33,7 @@ def hat_factor(Z: ArrayLike, lam: float = 0.0) -> Array:
 
     # Ridge is least squares with d extra rows, and least squares ignores the scale of a column.
     # So the columns can be evened out, and neither accuracy nor singularity depends on units.
-    stacked = np.vstack([Z, math.sqrt(lam) * np.eye(d)])
+    stacked = np.vstack([Z, np.sqrt(lam) * np.eye(d)])
     sizes = np.abs(stacked).max(axis=0)
     U, s, Vt = np.linalg.svd(stacked / np.where(sizes > 0, sizes, 1), full_matrices=False)
     if s[-1] <= s[0] * (N + d) * np.finfo(float).eps:
@@ -49,15 +48,6 @@ def hat_factor(Z: ArrayLike, lam: float = 0.0) -> Array:
     return U[:N]
 
 
-def as_weight_decay(lam: Any) -> float:
-    if not is_number(lam) or lam < 0:
-        raise ValueError(
-            f"lam = {lam!r} is not a weight decay. Give one finite number: 0 for least squares, "
-            "or more for ridge regression."
-        )
-    return float(lam)
-
-
 class Residuals:
     """M = I − H, up to a factor that cancels in every leave-out error.
 
@@ -66,7 +56,7 @@ class Residuals:
 
     def __init__(self, Z: Array, lam: float) -> None:
         N, d = Z.shape
-        lam = as_weight_decay(lam)
+        lam = as_number("lam", lam, _WEIGHT_DECAY, 0)
         least = 3 if lam else d + 2
         if least > N:
             raise ValueError(
@@ -88,9 +78,7 @@ class Residuals:
     def blocks(self) -> Iterator[tuple[Array, Array]]:
         """Some row numbers at a time, and those rows of M, right only off the diagonal."""
         N = len(self.U)
-        step = max(1, _PAIRS_AT_ONCE // N)
-        for start in range(0, N, step):
-            rows = np.arange(start, min(start + step, N))
+        for rows in np.array_split(np.arange(N), min(N, 1 + N**2 // _PAIRS_AT_ONCE)):
             yield rows, (self.U[rows] * self.weights) @ self.U.T
 
 

@@ -68,6 +68,15 @@ def is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
+def as_number(
+    name: str, value: Any, what: str, least: float = -math.inf, most: float = math.inf
+) -> float:
+    """One finite number from `least` to `most`. `what` describes it, for the error."""
+    if not is_number(value) or not least <= value <= most:
+        raise ValueError(f"{name} = {value!r} will not do. Give {what}.")
+    return float(value)
+
+
 def require_count(name: str, value: Any, most: float = math.inf, what: str = "") -> None:
     """Refuse a value that is not a whole number from 1 to `most`, the number of `what`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not 1 <= int(value) <= most:

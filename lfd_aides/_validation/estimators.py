@@ -1,8 +1,7 @@
 """What every class with `fit` checks: that it is fitted, wholly, and on the same columns."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeVar, cast
+from abc import ABC, abstractmethod
+from typing import Any, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
@@ -11,25 +10,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lfd_aides._validation import Array, as_matrix
 
-Fit = TypeVar("Fit", bound=Callable[..., Any])
 
-
-def all_or_nothing(fit: Fit) -> Fit:
-    """A fit that is refused or interrupted leaves the estimator as it was."""
-
-    @wraps(fit)
-    def guarded(estimator: BaseEstimator, *arguments: Any, **keywords: Any) -> Any:
-        before = dict(vars(estimator))
+class Estimator(BaseEstimator, ABC):
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """Learn from the training rows. A fit that is refused or interrupted changes nothing."""
+        before = dict(vars(self))
         try:
-            return fit(estimator, *arguments, **keywords)
+            self._fit(self._training_inputs(X), y)
         except BaseException:
-            estimator.__dict__ = before
+            self.__dict__ = before
             raise
+        return self
 
-    return cast(Fit, guarded)
+    @abstractmethod
+    def _fit(self, X: Array, y: Any) -> None:
+        """The mathematics of `fit`. X has been checked, and y is as it was given."""
 
-
-class Estimator(BaseEstimator):
     def _training_inputs(self, X: ArrayLike) -> Array:
         """Check X for `fit`, and remember its columns."""
         matrix = as_matrix(X)
