@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from lfd_aides import figures
+from tests.support.checking import public_names
 
 ROOT = Path(__file__).parents[1]
 MATHEMATICS = ["preprocessing", "pca", "neighbors"]
@@ -82,7 +83,7 @@ def test_lessons_use_only_the_public_kits_and_mathematics():
         if name.split(".")[1] in ["checks", *MATHEMATICS]:
             last, code = name.rpartition(".")[2], FILES[module].read_text(encoding="utf-8")
             taken = re.findall(rf"(?<![\w.]){last}\.(\w+)", code) if name in FILES else [last]
-            assert set(taken) <= set(importlib.import_module(home(name)).__all__), module
+            assert set(taken) <= set(public_names(importlib.import_module(home(name)))), module
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import inspect
 import pytest
 
 from lfd_teach.refresh import pairs, read_source
+from tests.support.checking import public_names
 
 
 @pytest.mark.parametrize("source", pairs(), ids=lambda source: source.stem)
@@ -25,4 +26,4 @@ def test_a_notebook_uses_only_public_names(source):
     for node in nodes:
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in modules:
             used.append((modules[node.value.id], node.attr))
-    assert used and not [name for module, name in used if name not in module.__all__]
+    assert used and not [name for module, name in used if name not in public_names(module)]

@@ -176,7 +176,8 @@ def call(
         return result
     if not isinstance(shape, list):
         return _array(result, shape, f"The result of {name}", if_nan)
-    if not isinstance(result, tuple | list | np.ndarray) or _length(result) != len(shape):
+    has_parts = isinstance(result, tuple | list | np.ndarray) and np.iterable(result)
+    if not has_parts or len(result) != len(shape):
         raise Mistake("shape", f"{name} should return {len(shape)} things, separated by commas.")
     return [
         _array(part, wanted, f"Result {place} of {name}", if_nan)
@@ -220,13 +221,17 @@ def require_attempt(answer: Any) -> None:
         raise Mistake("not_attempted", "Put your answer in the cell above, and run it.")
 
 
-def exported(homework: dict[str, Any]) -> list[str]:
-    """Return `__all__` for a homework's module: its checks, and each student's data."""
-    return [name for name in homework if name.startswith(("check_", "my_"))]
+def is_among(answer: float, readings: Any, tolerance: float) -> bool:
+    """Whether a copied number is one of a figure's readings, but for rounding."""
+    return bool(np.any(np.abs(np.subtract(readings, answer)) < tolerance))
 
 
-def _length(result: Any) -> int:
-    return 0 if isinstance(result, np.ndarray) and result.ndim == 0 else len(result)
+def shape_of(result: Any) -> Shape:
+    """As `np.shape`, but () for parts of unequal sizes, such as a pair of different arrays."""
+    try:
+        return np.shape(result)
+    except ValueError:
+        return ()
 
 
 def _array(result: Any, shape: Shape, subject: str, if_nan: Diagnosis | None = None) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _clouds, _scalers, call
+from lfd_aides.checks import Mistake, _clouds, call
 from lfd_aides.checks._core import alike, refuse_near_miss
 
 UPWARD = (
@@ -37,20 +37,9 @@ def plant(rng: Generator, N: int, d: int, top: tuple[int, float] | None = None) 
     if top:
         k, share = top
         eigenvalues[k:] *= eigenvalues[:k].sum() * (1 / share - 1) / eigenvalues[k:].sum()
-    mean = rng.uniform(20, 60, d)
+    mean = _clouds.far_mean(rng, d)
     X = mean + _clouds.white_rows(rng, N, d) * np.sqrt(eigenvalues) @ directions
     return Planted(X, mean, directions, eigenvalues)
-
-
-def require_fitted_on_training(function: Any, X: Array, X_new: Array, *k: int, width: int) -> None:
-    """For `function(X_train, X_new)`, which may also take k, and whose result has that width."""
-    _scalers.require_fitted_on_training(function, X, X_new, *k, row=(width,))
-    together, moved = (
-        call(function, X, rows, *k, shape=(len(rows), width))
-        for rows in (X_new, X_new + X_new[::-1] ** 2)
-    )
-    if alike(together, moved):
-        raise Mistake("constant", "The result stays the same when the new rows change.")
 
 
 def response(function: Any, data: Planted, X: Array, k: int, width: int) -> tuple[Array, Array]:

@@ -17,29 +17,23 @@ def uneven_data(rng: Generator, N: int, d: int) -> Array:
 def require_fitted_on_training(
     function: Any, X: Array, X_new: Array, *k: int, row: Shape | None = None
 ) -> None:
-    """A new row must come out the same, whichever other new rows come with it.
+    """A new row's result must depend on that row, and not on the new rows that come with it.
 
     `row` is the shape of its result, if that is not its own.
     """
     row = X_new.shape[1:] if row is None else row
-    together, fewer = (
-        call(function, X, rows, *k, shape=(len(rows), *row)) for rows in (X_new, X_new[:-3])
+    together, first, last = (
+        call(function, X, rows, *k, shape=(len(rows), *row))
+        for rows in (X_new, X_new[:-3], X_new[3:])
     )
-    if not alike(together[:-3], fewer):
+    if not alike(together[:-3], first):
         raise Mistake(
             "fitted_on_test",
             "A new row's result changes when other new rows come with it. Learn every mean, "
             "spread and direction from the training rows alone, and only apply them to new ones.",
         )
-
-
-def require_uses_input(function: Any, X: Array) -> None:
-    if alike(
-        call(function, X, X, shape=X.shape), call(function, X, X + X.std(axis=0), shape=X.shape)
-    ):
-        raise Mistake(
-            "constant", "The result stays the same when `X_new` changes. Transform `X_new`."
-        )
+    if alike(first, last):
+        raise Mistake("constant", "The result stays the same when the new rows change. Use them.")
 
 
 def require_column_by_column(function: Any, X: Array) -> None:

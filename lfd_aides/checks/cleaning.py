@@ -9,8 +9,6 @@ from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, close
 from lfd_aides.checks._core import refuse_near_miss
 
-__all__ = ["agrees_with_neighbors", "leverage_scores"]
-
 
 @check
 def leverage_scores(rng: Generator, function: Any) -> str:

@@ -18,17 +18,6 @@ from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, close, form_check, seeding, variant
 from lfd_aides.checks._core import Shape, numbers, require_attempt
 
-__all__ = [
-    "agree",
-    "check_letters",
-    "check_numbers",
-    "my_letters",
-    "my_options",
-    "my_rows",
-    "numpy_only",
-    "ready_to_hand_in",
-]
-
 _LIBRARIES = {"sklearn", "scipy", "pandas", "statsmodels", "torch", "lfd_aides"}
 _STUB = "NotImplementedError"
 

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among
 from lfd_aides.figures import Slider
 
 
@@ -24,18 +24,19 @@ def my_bank(student_id: str) -> tuple[Array, Array]:
 def check_last_approval(rng: Generator, answer: Any, student_id: str) -> str:
     distance = number(answer)
     ages, incomes = np.subtract(*my_bank(student_id)).T
-    readings = np.hypot(ages, incomes * 1000 / np.array(Slider.log_stops(1, 100_000))[:, None])
-    if not np.any(np.abs(readings[:, 1] - distance) < 0.002):
-        if distance in Slider.log_stops(1, 100_000):
-            raise Mistake("gave_unit", "That looks like the unit. Report the distance there.")
-        if np.any(np.abs(readings[:, 0] - distance) < 0.002):
-            raise Mistake("wrong_customer", "That is a distance to Mr. Good. We ask for Mr. Bad.")
-        raise Mistake(
-            "wrong",
-            "Your figure shows that distance at no unit. Leave Mr. Unknown where he starts, "
-            "and copy all three decimals.",
-        )
-    return "That is one of your figure's readings."
+    units = Slider.log_stops(1, 100_000)
+    to_good, to_bad = np.hypot(ages, incomes * 1000 / np.c_[units]).T
+    if is_among(distance, to_bad, 0.002):
+        return "That is one of your figure's readings."
+    if distance in units:
+        raise Mistake("gave_unit", "That looks like the unit. Report the distance there.")
+    if is_among(distance, to_good, 0.002):
+        raise Mistake("wrong_customer", "That is a distance to Mr. Good. We ask for Mr. Bad.")
+    raise Mistake(
+        "wrong",
+        "Your figure shows that distance at no unit. Leave Mr. Unknown where he starts, and copy "
+        "all three decimals.",
+    )
 
 
 @form_check
@@ -82,7 +83,6 @@ def check_robust_scale(rng: Generator, function: Any, p: int) -> str:
     for m, d in (1, 3), (2, 4):
         X, X_new = (_scalers.uneven_data(rng, rows, d) for rows in (100 * m + 1, 9))
         _scalers.require_fitted_on_training(function, X, X_new)
-        _scalers.require_uses_input(function, X)
         _scalers.require_column_by_column(function, X)
         Z = np.take_along_axis(call(function, X, X, shape=X.shape), X.argsort(axis=0), axis=0)
         if alike(Z.mean(axis=0) + 1, np.ones(d)):
@@ -129,6 +129,3 @@ def check_leave_one_out(rng: Generator, function: Any) -> str:
     if alike(call(function, trio, np.array([1, 1, -1]), shape=()), 2 / 3):
         raise Mistake("manhattan", "You add up the gaps' sizes. Euclid adds up their squares.")
     return "It gives the known error on data made of close pairs."
-
-
-__all__ = exported(globals())

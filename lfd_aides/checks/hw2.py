@@ -8,7 +8,7 @@ from numpy.random import Generator
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, form_check, number, variant
 from lfd_aides.checks._clouds import proportional
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among, shape_of
 from lfd_aides.figures import Slider
 
 _CORRELATIONS = np.array(Slider.linear_stops(-0.95, 0.95, 0.05))
@@ -42,7 +42,7 @@ def check_first_outside(rng: Generator, answer: Any, student_id: str) -> str:
         raise Mistake(
             "inside", "That is not more than 2. Is the first slider all the way at whitened?"
         )
-    if np.any(np.abs(_readings(point) - distance) < 0.0011):
+    if is_among(distance, _readings(point), 0.0011):
         return "That is one of your figure's readings."
     raise Mistake(
         "wrong",
@@ -119,7 +119,7 @@ def check_strangeness(rng: Generator, function: Any, p: float) -> str:
         X, gaps = white @ A + mean, planted @ A
         limit = np.percentile((white**2).sum(axis=1), p)
         X_new, expected = gaps + mean, (planted**2).sum(axis=1) / limit
-        if getattr(call(function, X, X_new, shape=None), "shape", None) == (d,):
+        if shape_of(call(function, X, X_new, shape=None)) == (d,):
             raise Mistake("rows_for_columns", "You have one number per column. Check your `axis`.")
         scores = call(function, X, X_new, shape=(10,), if_nan=_clouds.NAN_FROM_ROOT)
         _scalers.require_fitted_on_training(function, X, X_new, row=())
@@ -167,7 +167,7 @@ def check_within_class(rng: Generator, function: Any) -> str:
         X, y = np.vstack(clouds)[order], np.repeat([5, -1, 2][: len(sizes)], sizes)[order]
         planted = np.array([A.T @ A for A in mixings])
         expected = np.average(planted, axis=0, weights=sizes)
-        if getattr(call(function, X, y, shape=None), "shape", None) == (N, N):
+        if shape_of(call(function, X, y, shape=None)) == (N, N):
             raise Mistake(
                 "rows_for_columns", "Your matrix is N × N. What does `np.cov` take a row to be?"
             )
@@ -191,6 +191,3 @@ def _readings(point: Array) -> Array:
     """The whitened distance that the figure shows at each correlation."""
     a, b = point
     return np.sqrt((a**2 - 2 * _CORRELATIONS * a * b + b**2) / (1 - _CORRELATIONS**2))
-
-
-__all__ = exported(globals())

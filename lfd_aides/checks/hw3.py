@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _planted, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks import Mistake, _planted, _scalers, call, check, form_check, number, variant
+from lfd_aides.checks._core import alike, bug_hunt, is_among, shape_of
 
 
 def my_marks(student_id: str) -> Array:
@@ -36,7 +36,7 @@ def check_least_error(rng: Generator, answer: Any, student_id: str) -> str:
     marks, angles = my_marks(student_id), np.arange(0, 180, 5)
     variances = _variances(marks, angles)
     # The variance at one stop is the error a quarter turn away, so only size can tell them apart.
-    is_reading = np.any(np.abs(variances - error) < 0.006)
+    is_reading = is_among(error, variances, 0.006)
     if is_reading and error > variances.mean():
         raise Mistake(
             "gave_variance",
@@ -97,9 +97,9 @@ def check_complete(rng: Generator, function: Any, p: float) -> str:
         Z = rng.normal(0, 3, (shape[0], k))
         whole, lowest = data.mean + Z @ data.directions[:k], data.mean + Z @ data.directions[-k:]
         start, rest = np.hsplit(whole, [known])
-        if getattr(call(function, data.X, start, shape=None), "shape", ()) == whole.shape:
+        if shape_of(call(function, data.X, start, shape=None)) == whole.shape:
             raise Mistake("whole_rows", "Return only the columns that were missing.")
-        _planted.require_fitted_on_training(function, data.X, start, width=shape[1])
+        _scalers.require_fitted_on_training(function, data.X, start, row=shape[1:])
         guess = call(function, data.X, start, shape=shape)
         if alike(guess, rest):
             continue
@@ -135,7 +135,7 @@ def check_complete(rng: Generator, function: Any, p: float) -> str:
 def check_unit_features(rng: Generator, function: Any) -> str:
     for N, d, k in (20, 7, 3), (30, 12, 5):
         data, X_new = _planted.plant(rng, N, d), _planted.plant(rng, d + 6, d).X
-        _planted.require_fitted_on_training(function, data.X, X_new, k, width=k)
+        _scalers.require_fitted_on_training(function, data.X, X_new, k, row=(k,))
         at_mean, weights = _planted.response(function, data, data.X, k, k)
         _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, k)
         if not alike(at_mean + 1, np.ones(k)) or not alike(np.abs(weights), np.abs(after_shift)):
@@ -171,6 +171,3 @@ def _unit(degrees: Any) -> Array:
 
 def _variances(X: Array, degrees: Any) -> Array:
     return (X @ _unit(degrees).T).var(axis=0)
-
-
-__all__ = exported(globals())

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among, shape_of
 
 _Prepare = Callable[[Array, Array], tuple[Array, Array]]
 
@@ -33,14 +33,15 @@ def my_coins(student_id: str) -> tuple[int, int, float]:
 
 @form_check
 def check_winners_error(rng: Generator, answer: Any, student_id: str) -> str:
+    """For question 1 as a course made with 0.2.0 asks it."""
     percent = number(answer)
     mistakes = my_contest(student_id)
     claimed, true = 100 * mistakes[:, :50].mean(axis=1), 100 * mistakes[:, 200:].mean(axis=1)
     if 0 < percent < 1:
         raise Mistake("fraction", "Give it in percent, as the figure does: 12.3 for 12.3%.")
-    if np.any(np.abs(true - percent) < 0.04):
+    if is_among(percent, true, 0.04):
         return "One of your entries has that true error."
-    if np.any(np.abs(claimed - percent) < 0.04):
+    if is_among(percent, claimed, 0.04):
         raise Mistake("gave_claim", "That looks like a claimed error. We ask for the true one.")
     raise Mistake("wrong", "No entry in your contest has that true error. Copy the sentence's.")
 
@@ -58,7 +59,7 @@ def check_patient_split(rng: Generator, function: Any, p: int) -> str:
         ids = 60 * rng.choice(1000, 30, replace=False)
         scans = 1 + rng.multinomial(N - 30, rng.dirichlet(np.ones(30)))
         patients = rng.permutation(np.repeat(ids, scans))
-        if np.shape(call(function, patients, shape=None)) != (N,):
+        if shape_of(call(function, patients, shape=None)) != (N,):
             raise Mistake("shape", "Give True or False for each row, and not for each patient.")
         held = call(function, patients, shape=(N,))
         if not set(held) <= {0, 1}:
@@ -162,6 +163,3 @@ _PREPARATIONS: dict[str, _Prepare] = {
     "one row": lambda A, B: (A - B[3], B - B[3]),
     "training side": lambda A, B: (A - B.mean(axis=0), B),
 }
-
-
-__all__ = exported(globals())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported, require_attempt
+from lfd_aides.checks._core import alike, bug_hunt, require_attempt
 from lfd_aides.checks._subsets import Landscape, greedy_columns
 from lfd_aides.datasets import load_wine
 
@@ -194,6 +194,3 @@ def check_honest_estimate(rng: Generator, function: Any) -> str:
 def _is_stuck(columns: list[int], best_first: list[list[int]]) -> bool:
     better = best_first[: best_first.index(columns)]
     return all(len(set(columns) - set(other)) > 1 for other in better)
-
-
-__all__ = exported(globals())

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among, shape_of
 from lfd_aides.nonlinear import Polar
 from lfd_aides.pca import PCA
 
@@ -33,12 +33,12 @@ def check_worst_cut(rng: Generator, answer: Any, student_id: str) -> str:
     percent = number(answer)
     X, _ = my_spiral(student_id)
     cuts = range(0, 360, 10)
-    readings = np.array([_percent_missed(X, Polar(np.radians(cut)).fit(X)) for cut in cuts])
-    if np.any(np.abs(readings - percent) < 0.011):
+    readings = [_percent_missed(X, Polar(np.radians(cut)).fit(X)) for cut in cuts]
+    if is_among(percent, readings, 0.011):
         return "That is one of your figure's readings."
     if percent in cuts:
         raise Mistake("gave_cut", "That looks like the cut. Report what is missed at that cut.")
-    if np.any(np.abs(readings - 100 * percent) < 0.011):
+    if is_among(100 * percent, readings, 0.011):
         raise Mistake("fraction", "Give it in percent: 12.34 for 12.34%.")
     variances = PCA(1).fit(X).eigenvalues_
     if abs(100 * variances[1] / variances.sum() - percent) < 0.051:
@@ -145,7 +145,7 @@ def check_novelty(rng: Generator, function: Any) -> str:
         P = rng.exponential(size=(N + M, 6))
         old, new = np.split(P / np.linalg.norm(P, axis=1, keepdims=True), [N])
         K, K_new = old @ old.T, new @ old.T
-        if np.shape(call(function, K, K_new, shape=None)) == (N,):
+        if shape_of(call(function, K, K_new, shape=None)) == (N,):
             raise Mistake(
                 "rows_for_columns", "You have one score per training point. Check `axis`."
             )
@@ -185,6 +185,3 @@ def _percent_missed(X: Array, polar: Polar) -> float:
     pca = PCA(1).fit(P)
     rebuilt = polar.inverse_transform(pca.inverse_transform(pca.transform(P)))
     return float(100 * ((X - rebuilt) ** 2).mean() / X.var(axis=0).mean())
-
-
-__all__ = exported(globals())

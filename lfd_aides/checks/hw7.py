@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among
 from lfd_aides.figures import Slider
 from lfd_aides.hints import fit_invariant
 
@@ -37,15 +37,11 @@ def my_sensors(student_id: str) -> tuple[float, float, float]:
 def check_obedient_error(rng: Generator, answer: Any, student_id: str) -> str:
     error = number(answer)
     x, y = my_curve(student_id)
-
-    def shown(N: int) -> bool:
-        return bool(np.abs(_readings(x, y, N)[:, 0] - error).min() < 0.000011)
-
-    if shown(20):
+    if is_among(error, _readings(x, y, 20)[:, 0], 0.000011):
         return "That is one of your figure's readings."
     if error in Slider.log_stops(1e-5, 100, 3):
         raise Mistake("gave_lambda", "That looks like λ. Report E_in at that λ.")
-    if shown(15):
+    if is_among(error, _readings(x, y, 15)[:, 0], 0.000011):
         raise Mistake("wrong_size", "That is a reading at N = 15. Move N to 20 first.")
     raise Mistake(
         "wrong", "Your figure shows that E_in at no λ with N = 20. Copy all five decimals."
@@ -164,6 +160,3 @@ def _readings(x: Array, y: Array, N: int) -> Array:
     D = legvander(at, 8) - legvander(-at, 8)
     fits = [fit_invariant(Z, y[:N], D, lam) for lam in [0, *Slider.log_stops(1e-5, 100, 3)]]
     return np.array([[np.mean((Z @ w - y[:N]) ** 2), np.mean((D @ w) ** 2)] for w in fits])
-
-
-__all__ = exported(globals())

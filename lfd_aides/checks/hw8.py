@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among
 from lfd_aides.cleaning import leverage
 from lfd_aides.figures import Slider
 
@@ -37,7 +37,7 @@ def check_first_score(rng: Generator, answer: Any, student_id: str) -> str:
     def shown_at(place: float) -> bool:
         Z, level = np.vander(np.append(x, place), 2), np.polyval(np.polyfit(x, y, 1), place)
         readings = [leverage(Z, np.append(y, level + height))[-1] for height in heights]
-        return bool(np.abs(np.subtract(readings, score)).min() < 0.00015)
+        return is_among(score, readings, 0.00015)
 
     if shown_at(2):
         return "That is one of your figure's readings."
@@ -184,6 +184,3 @@ def check_validation_error(rng: Generator, function: Any) -> str:
         if not alike(error, hard / pairs):
             raise Mistake("wrong", "Fit on the kept training rows, and test on all held-out rows.")
     return "The cleaner sees only training rows, and every held-out row is tested."
-
-
-__all__ = exported(globals())

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call, check, form_check, number, variant
-from lfd_aides.checks._core import alike, bug_hunt, exported
+from lfd_aides.checks._core import alike, bug_hunt, is_among
 from lfd_aides.penalties import ridge_permutation_penalty
 
 
@@ -32,17 +32,13 @@ def check_lowest_estimate(rng: Generator, answer: Any, student_id: str) -> str:
     designs = [legvander(x, order) for order in range(16)]
     E_in = np.array([np.linalg.lstsq(Z, y, rcond=None)[1][0] / len(y) for Z in designs])
     charges = np.array([ridge_permutation_penalty(Z, y) for Z in designs])
-
-    def among(readings: Array) -> bool:
-        return bool(np.any(np.abs(readings - reading) < 0.0011))
-
-    if among(E_in + charges):
+    if is_among(reading, E_in + charges, 0.0011):
         return "That is one of your figure's estimates."
     if reading in range(16):
         raise Mistake("gave_order", "That looks like the order. Report the estimate at that order.")
-    if among(E_in):
+    if is_among(reading, E_in, 0.0011):
         raise Mistake("gave_e_in", "That is an E_in, which leaves the penalty out.")
-    if among(charges):
+    if is_among(reading, charges, 0.0011):
         raise Mistake("gave_penalty", "That is a penalty alone. The estimate includes E_in.")
     raise Mistake(
         "wrong",
@@ -186,6 +182,3 @@ class _Memorizer:
 
 def _examples(X: Array, y: Array) -> frozenset[tuple[float, ...]]:
     return frozenset(map(tuple, np.column_stack([X, y]).astype(np.float32)))
-
-
-__all__ = exported(globals())

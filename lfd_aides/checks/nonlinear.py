@@ -7,10 +7,8 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, call, check, close
+from lfd_aides.checks import Mistake, _clouds, call, check, close
 from lfd_aides.checks._core import refuse_near_miss
-
-__all__ = ["best_cut", "coordinates"]
 
 
 @check
@@ -58,8 +56,7 @@ def coordinates(rng: Generator, function: Any) -> str:
     """`function(D, k)` gives the top k components of points whose distances are D."""
     for N, k in (12, 2), (17, 3), (9, 1):
         # Centered, uncorrelated columns of falling spread are their own principal components.
-        noise = rng.normal(size=(N, 5))
-        U = np.linalg.qr(noise - noise.mean(axis=0))[0]
+        U = _clouds.white_rows(rng, N, 5) / np.sqrt(N)
         size = rng.uniform(8, 12) * 0.7 ** np.arange(5)
         D, U, size = cdist(U * size, U * size), U[:, :k], size[:k]
         Z = call(function, D, k, shape=(N, k), if_nan=_NOT_THE_LARGEST)

@@ -7,10 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from lfd_aides._validation import Array
-from lfd_aides.checks import Mistake, _planted, call, check, close
-from lfd_aides.checks._core import refuse_near_miss
-
-__all__ = ["principal_components", "rebuild"]
+from lfd_aides.checks import Mistake, _planted, _scalers, call, check, close
+from lfd_aides.checks._core import refuse_near_miss, shape_of
 
 _SIZES = (30, 7, 3), (24, 12, 5), (40, 16, 11), (40, 20, 15), (20, 5, 1)  # N, d and k
 _ROUGHLY = 0.02  # so that rounding is not taken for a mistake with a name
@@ -22,7 +20,7 @@ def principal_components(rng: Generator, function: Any) -> str:
     for N, d, k in _SIZES:
         data = _planted.plant(rng, N, d)
         result = call(function, data.X, k, shape=None)
-        if isinstance(result, tuple | list) and any(N in _shape(part) for part in result):
+        if isinstance(result, tuple | list) and any(N in shape_of(part) for part in result):
             raise Mistake(
                 "rows_for_columns",
                 f"You have one number for each of the {N} rows. Σ is d × d: it compares columns. "
@@ -77,7 +75,7 @@ def _require_exercise_1(function: Any) -> None:
 def _require_rebuilt(rng: Generator, function: Any, data: _planted.Planted, k: int) -> None:
     d, top = len(data.mean), data.directions[:k]
     X_new = _planted.plant(rng, d + 6, d).X
-    if _shape(call(function, data.X, X_new, k, shape=None)) == (len(X_new), k):
+    if shape_of(call(function, data.X, X_new, k, shape=None)) == (len(X_new), k):
         raise Mistake("features", "Those are the k features. Go back to the d columns.")
     result = call(function, data.X, X_new, k, shape=X_new.shape)
     expected = (X_new - data.mean) @ top.T @ top
@@ -85,7 +83,7 @@ def _require_rebuilt(rng: Generator, function: Any, data: _planted.Planted, k: i
         return
     # Before the probes below, which would take rounding for a fault in the directions.
     refuse_near_miss(result - data.mean, expected)
-    _planted.require_fitted_on_training(function, data.X, X_new, k, width=d)
+    _scalers.require_fitted_on_training(function, data.X, X_new, k)
     at_mean, projection = _planted.response(function, data, data.X, k, d)
     _, after_shift = _planted.response(function, data, data.X + rng.uniform(20, 60, d), k, d)
     # Rounding may flip or reorder eigenvectors, which must not pass for a turn.
@@ -104,10 +102,6 @@ def _require_rebuilt(rng: Generator, function: Any, data: _planted.Planted, k: i
             "before you project, and add it afterwards.",
         )
     raise Mistake("wrong", "Rows far from the mean come out wrong. Do not clip or round.")
-
-
-def _shape(value: Any) -> tuple[int, ...]:
-    return getattr(value, "shape", ())
 
 
 def _refuse_eigenvalues(values: Array, data: _planted.Planted) -> None:

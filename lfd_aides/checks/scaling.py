@@ -8,8 +8,6 @@ from numpy.random import Generator
 from lfd_aides.checks import Mistake, _scalers, call, check, close
 from lfd_aides.checks._core import alike, refuse_near_miss
 
-__all__ = ["nearest_label", "normalize"]
-
 
 @check
 def nearest_label(rng: Generator, function: Any) -> str:
@@ -67,7 +65,6 @@ def normalize(rng: Generator, function: Any) -> str:
 
 def _diagnose_normalizer(function: Any, X: np.ndarray, X_new: np.ndarray) -> None:
     _scalers.require_fitted_on_training(function, X, X_new)
-    _scalers.require_uses_input(function, X)
     _scalers.require_column_by_column(function, X)
     Z = call(function, X, X, shape=X.shape)
     if np.abs(Z.mean(axis=0) / Z.std(axis=0)).max() > 0.01:

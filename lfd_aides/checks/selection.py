@@ -8,8 +8,6 @@ from numpy.random import Generator
 from lfd_aides.checks import Mistake, call, check, close
 from lfd_aides.checks._subsets import Landscape, greedy_columns
 
-__all__ = ["backward", "relevance"]
-
 
 @check
 def backward(rng: Generator, function: Any) -> str:

@@ -11,8 +11,6 @@ from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _scalers, call, check, close
 from lfd_aides.checks._core import refuse_near_miss
 
-__all__ = ["fill_gaps", "find_the_leak", "predict_held"]
-
 _SNIPPETS = "ABCDEF"
 _GAPS_REMAIN = (
     "gaps_remain",
@@ -44,9 +42,9 @@ def fill_gaps(rng: Generator, function: Any) -> str:
         means = np.nanmean(X, axis=0)
         if close(filled, np.where(gaps, means, X_new)):
             continue
-        _scalers.require_fitted_on_training(function, X, X_new)
         if not close(filled[~gaps], X_new[~gaps]):
             raise Mistake("changed_known", "Leave the values that are not missing as they are.")
+        _scalers.require_fitted_on_training(function, X, X_new)
         fills = (filled * gaps).sum(axis=0)
         if close(fills, np.nan_to_num(X).mean(axis=0)):
             raise Mistake("gaps_as_zeros", "You count each gap as a 0, which drags the mean down.")

@@ -8,9 +8,7 @@ from numpy.random import Generator
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, _clouds, _scalers, call, check, close
 from lfd_aides.checks._clouds import proportional
-from lfd_aides.checks._core import alike, refuse_near_miss
-
-__all__ = ["correlations", "whiten"]
+from lfd_aides.checks._core import alike, refuse_near_miss, shape_of
 
 
 @check
@@ -20,7 +18,7 @@ def correlations(rng: Generator, function: Any) -> str:
         A = _clouds.mixing(rng, d)
         X = _clouds.white_rows(rng, N, d) @ A + _clouds.far_mean(rng, d)
         Sigma, scales = A.T @ A, np.outer(X.std(axis=0), X.std(axis=0))
-        if getattr(call(function, X, shape=None), "shape", None) == (N, N):
+        if shape_of(call(function, X, shape=None)) == (N, N):
             raise Mistake(
                 "rows_for_columns",
                 "You have N × N numbers, one for each pair of rows. We want pairs of columns.",
@@ -69,7 +67,6 @@ def whiten(rng: Generator, function: Any) -> str:
         expected = (np.vstack([X, X_new]) - mean) @ np.linalg.solve(A, P @ Qt)
         if not alike(result, expected):
             _scalers.require_fitted_on_training(function, X, X_new)
-            _scalers.require_uses_input(function, X)
             _refuse_known_slip(W, A.T @ A, N)
             refuse_near_miss(result, expected)
             _require_centering(function, X, Z)

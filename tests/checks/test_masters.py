@@ -314,5 +314,6 @@ def helpers():
         function
         for module in modules
         for name, function in inspect.getmembers(module, inspect.isfunction)
-        if function.__module__ == module.__name__ and name not in getattr(module, "__all__", [])
+        if function.__module__ == module.__name__
+        and (name.startswith("_") or "._" in module.__name__ or module is seeding)
     ]

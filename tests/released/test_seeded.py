@@ -1,4 +1,4 @@
-"""An upgrade in mid-term changes nobody's homework. seeded.json is what version 0.2.0 gave."""
+"""An upgrade in mid-term changes nobody's homework. seeded.json has each number as released."""
 
 import importlib
 import json
@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lfd_aides import datasets
-from lfd_aides.checks import homework
+from tests.support.checking import public_names
 from tests.support.notebooks import code_of, run, says
 
 GOLDEN = json.loads(Path(__file__).with_name("seeded.json").read_bytes())
@@ -18,31 +17,38 @@ GOLDEN = json.loads(Path(__file__).with_name("seeded.json").read_bytes())
 SETTINGS = {"hw2": {"stage": 3}, "hw5": {"search": "backward"}, "hw7": {"N": 20}}
 SETTINGS |= {"hw8": {"place": 2}, "hw9": {"draws": 5}}
 # Today's masters ask something else of these data. A course keeps the master that it was made with.
-NO_LONGER_ASKED = {"shares_lost", "winners_error"}
+# So these are 0.2.0's solutions, which run after today's cells.
+ASKED_THEN = {
+    "hw3": """shares_lost = None
+shares_lost, pcas = np.zeros((2, 4)), [PCA(k).fit(digits[:100]) for k in (2, 10, 25, 50)]
+for row, rows in enumerate([digits[:100], digits[-1000:]]):
+    for column, pca in enumerate(pcas):
+        lost = np.sum((rows - pca.inverse_transform(pca.transform(rows))) ** 2)
+        shares_lost[row, column] = lost / np.sum((rows - digits[:100].mean(axis=0)) ** 2)
+homework.check_numbers(shares_lost, STUDENT_ID, (2, 4), shares=True).require()""",
+    "hw4": """winners_error = None
+public_mistakes = contest[:, :50].sum(axis=1)
+for entries in reversed(peeking(contest, trials=1).controls[0].stops):
+    if public_mistakes[:entries].min() <= 15:
+        winners_error = contest[public_mistakes[:entries].argmin(), 200:].sum() / 10
+hw4.check_winners_error(winners_error, STUDENT_ID).require()""",
+}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", GOLDEN)
 def test_each_student_keeps_their_data_their_answers_and_their_figures_readings(name):
     for student, then in GOLDEN[name].items():
-        now = version(name, code_of(name), student)
+        now = version(name, (*code_of(name), (ASKED_THEN.get(name, ""), "")), student)
         for part in "data", "answers":
+            assert now[part].keys() == then[part].keys(), "pin each new question in seeded.json"
             for key, numbers in then[part].items():
-                if key not in NO_LONGER_ASKED:
-                    assert now[part][key] == list(map(nearly, numbers)), (student, key)
+                assert now[part][key] == list(map(nearly, numbers)), (student, key)
         # A sentence may be reworded, but it must still give each number, at the same stops.
         assert list(now["readings"]) == list(then["readings"])
         for stop, numbers in then["readings"].items():
             lost = Counter(numbers.split()) - Counter(now["readings"][stop].split())
             assert not lost, (student, stop)
-
-
-def test_each_student_keeps_their_order_of_the_digits():
-    """The data of `shares_lost`, held to its answer: 100 digits, and the share that k = 2 loses."""
-    for student, then in GOLDEN["hw3"].items():
-        X, _ = homework.my_rows(student, *datasets.load_digits())
-        variances = np.linalg.eigvalsh(np.cov(X[:100].T))
-        assert variances[:-2].sum() / variances.sum() == nearly(then["answers"]["shares_lost"][2])
 
 
 def nearly(entry):
@@ -60,7 +66,7 @@ def version(name, code, student):
     return {
         "data": {
             function: plain(getattr(module, function)(student))
-            for function in module.__all__
+            for function in public_names(module)
             if function.startswith("my_")
         },
         "answers": {re.sub(r"\w+_bugs", "bugs", a): plain(master.namespace[a]) for a in asked},

@@ -30,7 +30,7 @@ class CheckContract:
         return self.cases.items()
 
     def test_every_check_has_two_right_answers_and_each_named_mistake_a_case(self):
-        checks = {getattr(self.module, name) for name in self.module.__all__}
+        checks = {getattr(self.module, name) for name in public_names(self.module)}
         assert {check for check in checks if hasattr(check, "__wrapped__")} == set(self.cases)
         assert all(len(cases.right) >= 2 and cases.wrong for _, cases in self.every())
         tested = {kind for _, cases in self.every() for kind in cases.wrong}
@@ -66,7 +66,7 @@ class CheckContract:
             assert check(blank, *cases.extra).kind == "not_attempted"
             assert check(lambda *_: None, *cases.extra).kind == "no_return"
             assert check(lambda *_: 1 / 0, *cases.extra).kind == "error"
-            for junk in "text", np.zeros((2, 3, 4, 5)), 0, []:
+            for junk in "text", np.zeros((2, 3, 4, 5)), 0, [], (np.ones(3), np.ones(5)):
                 assert not check(lambda *_, junk=junk: junk, *cases.extra)
 
             outputs = recorded(check, cases)
@@ -74,6 +74,12 @@ class CheckContract:
             monkeypatch.setattr(seeding, "seed", 1)
             replay = iter(outputs * 9)
             assert not check(lambda *_, replay=replay: next(replay), *cases.extra), check.__name__
+
+
+def public_names(module):
+    """Its `__all__`, or for a module of checks, what it defines without a leading underscore."""
+    own = [n for n, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__]
+    return getattr(module, "__all__", [name for name in own if not name.startswith("_")])
 
 
 def blank(*_):
