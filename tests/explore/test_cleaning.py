@@ -38,7 +38,14 @@ def mean_and_median(rows):
 class TestIslands:
     def test_the_error_is_close_to_the_share_flipped(self, page):
         for share in 0.1, 0.2, 0.3, 0.4, 0.5:
-            assert page.percents("islands", share=share) == pytest.approx([100 * share], abs=4)
+            E_in, E_out = page.percents("islands", share=share)
+            assert E_in == 0 and E_out == pytest.approx(100 * share, abs=4)
+
+    def test_on_other_seeds_every_label_is_repeated_and_a_fifth_of_the_area_is_wrong(self, page):
+        clerk, f, vote = map(page.namespace.get, ["careless_clerk", "f", "vote"])
+        trials = [clerk(seeded(seed), f, 0.2) for seed in range(100, 130)]
+        assert all(np.array_equal(vote(X, y, X, 1), y) for X, y, *_ in trials)
+        assert all(0.125 < E_out["as given"] < 0.3 for *_, E_out in trials)
 
     def test_the_dark_patches_cover_the_area_that_the_sentence_gives(self, page):
         figure = page.figures["your_cleaner"]
@@ -181,6 +188,12 @@ class TestRareAndDetailed:
         assert spots < 8 and spots_cleaned == pytest.approx(10, abs=1.5)
         share = np.mean(page.namespace["spotted"](seeded(0).random((50_000, 2))) < 0)
         assert round(share, 2) == 0.1 and round(2000 * share / 64) == 3
+
+    @pytest.mark.slow
+    def test_with_much_data_the_uncleaned_spots_do_best_on_other_seeds(self, page):
+        trial, f = page.namespace["coin_and_spots"], page.namespace["spotted"]
+        errors = [trial(seeded(seed), f, 2000)[-1] for seed in range(100, 140)]
+        assert np.mean([min(E_out, key=E_out.get) == "spots" for E_out in errors]) > 0.85
 
     def test_the_students_cleaner_can_be_too_gentle_or_too_harsh(self, page):
         gentle, right, harsh = (page.percents("your_cleaner", k=k)[1] for k in (1, 15, 199))

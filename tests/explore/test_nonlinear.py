@@ -227,9 +227,19 @@ def test_the_shorter_false_link_is_the_worse(lesson):
     assert "is 1.5 cm long" in lesson.says("one_false_link", reach=2.4)
     assert "is 1.0 cm long" in lesson.says("one_false_link", reach=6.4)
     sound = lesson.percents("rolled_sheet", neighbors=8)[0]
-    assert lesson.percents("one_false_link", reach=2.4)[1] <= sound + 1
-    shortened, worse = lesson.percents("one_false_link", reach=6.4)
-    assert 18 <= shortened <= 23 and worse > 3 * (sound + 1)
+    assert lesson.percents("one_false_link", reach=2.4)[0] <= sound + 1
+    assert lesson.percents("one_false_link", reach=6.4)[0] > 3 * (sound + 1)
+    assert "ends before 3.7 cm" in lesson.says("one_false_link", reach=6.4)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_link_shortens_the_walks_to_all_points_past_halfway_around_its_loop(page, seed):
+    X, flat = manifolds.sheet(seed)
+    a, b = manifolds.near_middle(flat, 0), manifolds.near_middle(flat, 6.4)
+    before = page.walks(X, 8)[1]
+    nearer = page.add_link(before, a, b, np.linalg.norm(X[a] - X[b]))[a] < before[a]
+    assert [flat[nearer, 0].min(), flat[~nearer, 0].max()] == pytest.approx([3.7, 3.7], abs=0.45)
+    assert nearer.mean() > 0.5
 
 
 @pytest.mark.slow
@@ -237,7 +247,7 @@ def test_the_shorter_false_link_is_the_worse(lesson):
 def test_the_link_that_skips_a_turn_is_the_worse_on_other_samples(page, seed, monkeypatch):
     monkeypatch.setattr(manifolds, "sheet", partial(manifolds.sheet, seed))
     figure = explore.one_false_link(page.add_link)
-    assert percents(figure, reach=6.4)[1] > 3 * percents(figure, reach=2.4)[1]
+    assert percents(figure, reach=6.4)[0] > 3 * percents(figure, reach=2.4)[0]
 
 
 def test_the_formula_for_one_more_link_equals_a_new_search(lesson):
@@ -247,7 +257,7 @@ def test_the_formula_for_one_more_link_equals_a_new_search(lesson):
     graph[a, b] = np.linalg.norm(X[a] - X[b])
     D = shortest_path(graph, directed=False)
     Z = lesson.namespace["coordinates"](D, 2)
-    assert lesson.percents("one_false_link", reach=6.4)[1] == round(distortion(Z, flat))
+    assert lesson.percents("one_false_link", reach=6.4)[0] == round(distortion(Z, flat))
 
     walk = manifolds.end_to_end(D, flat)
     assert list(walk[[0, -1]]) == [a, manifolds.near_middle(flat, manifolds.LENGTH)]
@@ -304,6 +314,9 @@ def test_the_valley_of_widths_holds_on_other_samples(seed):
         threshold_error(X[:150], y[:150], X[150:], y[150:], width) for width in (0.05, 0.4, 1)
     )
     assert right < 2 and min(narrow, wide) > 20
+    Z = KernelPCA(2, 0.01).fit(X[:150]).transform(X)
+    new = Z[150:] / np.abs(Z).max(axis=0)
+    assert np.mean(np.linalg.norm(new - np.median(new, axis=0), axis=1) < 0.05) > 0.9
     assert KNeighborsClassifier(1).fit(X[:150], y[:150]).score(X[150:], y[150:]) > 0.98
 
 

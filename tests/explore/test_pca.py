@@ -313,8 +313,20 @@ def test_a_right_function_rides_on_the_curve_which_is_lowest_after_a_few_dozen(l
         curves[noise] = curve
     assert 30 <= ks[curves[0.75].argmin()] <= 40
     assert curves[0.75][-1] == pytest.approx(0.75**2, rel=0.05)
-    assert np.all(np.diff(curves[0]) <= 0)
+    assert np.all(np.diff(curves[0]) <= 0) and np.all(np.diff(curves[0.75][: ks.index(20) + 1]) < 0)
+    slopes = (np.diff(curves[0.75]) / np.diff(ks))[ks.index(100) :]
+    assert slopes == pytest.approx(0.75**2 / 256, rel=0.2)
     quotes(lesson, f"{np.sum(oracle.explained_variance_ > 0.75**2)} of the digits' eigenvalues")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(5))
+def test_late_components_let_in_noise_at_an_even_rate_on_other_samples(digits, seed):
+    rng = np.random.default_rng(seed)
+    clean, train = np.split(rng.permutation(digits[0])[:700], [200])
+    noisy = clean + rng.normal(0, 0.75, clean.shape)
+    errors = [np.mean((rebuild(train, noisy, k) - clean) ** 2) for k in (100, 152, 204, 256)]
+    assert np.diff(errors) == pytest.approx(52 * 0.75**2 / 256, rel=0.1)
 
 
 def test_the_denoiser_shows_the_students_own_work_and_names_the_unfinished_exercise(digits):

@@ -72,15 +72,28 @@ def test_a_drawing_is_framed_and_inked_like_the_bundled_digits():
 def test_the_texts_claims_about_drawings(figure):
     X, y = datasets.load_digits()
     Z = PCA().fit(X[:2500]).transform(X)
-    two, five, twenty, everything = (
+    two, twenty, everything = (
         1 - KNeighborsClassifier().fit(Z[:2500, :k], y[:2500]).score(Z[2500:, :k], y[2500:])
-        for k in (2, 5, 20, 256)
+        for k in (2, 20, 256)
     )
-    assert 0.62 < two < 0.7 and 0.28 < five < 0.38 and twenty < 0.1 and everything >= twenty
+    assert 0.62 < two < 0.7 and twenty < 0.1 and everything >= twenty
     assert 0.2 < np.median((Z[:, 20:] ** 2).sum(axis=1) / (Z**2).sum(axis=1)) < 0.3
     assert percents(figure, **figure.presets["No digit"])[0] == pytest.approx(50, abs=5)
     assert "your drawing 4" not in says(figure) and "your drawing 4" in says(figure, k=20)
+    pca, drawing = PCA(20).fit(X), as_pixels(figure.values(figure.state())["strokes"])
+    away = np.linalg.norm(pca.transform(X) - pca.transform([drawing]), axis=1)
+    assert set(y[away.argsort()[:5]]) == {4}
     assert "empty" in says(figure, strokes=[])
+
+
+@pytest.mark.parametrize("digit", [None, 2, 7])
+def test_the_nearest_digit_gets_farther_with_each_component(figure, digit):
+    drawing = {} if digit is None else {"strokes": STROKES[digit]}
+    said = [says(figure, k=k, **drawing) for k in figure.controls[0].stops[1:]]
+    away = [float(re.search(r"([\d.]+) away", sentence)[1]) for sentence in said]
+    pixels = as_pixels(figure.values(figure.state(drawing))["strokes"])
+    nearest = np.linalg.norm(datasets.load_digits()[0] - pixels, axis=1).min()
+    assert np.all(np.diff(away) > 0) and away[-1] == pytest.approx(nearest, abs=0.0051)
 
 
 def eigenvalues_shown(**values):

@@ -46,7 +46,7 @@ def quotes(page, *phrases):
 
 def medians(figure, **values):
     """The percentage that the figure's sentence gives each method."""
-    said = re.findall(r"([\d.]+)% for (.+?)(?:,| and|\.$)", says(figure, **values))
+    said = re.findall(r"([\d.]+)% for (.+?)(?:,| and|\. )", says(figure, **values))
     return {name: float(percent) for percent, name in said}
 
 
@@ -240,7 +240,13 @@ def test_permutation_and_vc_trade_places_in_choosing_lambda(page, seed):
     assert middling["always"] == pytest.approx(middling["permutation"], abs=0.5)
     means = {name: regret.mean() for name, regret in regrets(found, 1, 12).items()}
     assert min(means, key=means.get) == "always"
+    picks = np.median(LAMS[found["permutation"].argmin(axis=-1)], axis=0)
+    assert picks[[0, 2]].round().tolist() == [22, 46]
+    for name in "E_out", "VC":
+        assert 0.4 < np.median(LAMS[found[name][:, 0].argmin(axis=-1)]) < 2.2
     if seed == 0:
+        assert ", 46, " in page.says("choose_lambda").split("picks")[1]
+        assert ", 22, " in page.says("choose_lambda", noise=0.02).split("picks")[1]
         shown = medians(page.figures["choose_lambda"], noise=0.02)
         assert len(shown) == 3
         assert shown == pytest.approx({name: clean[name] for name in shown}, abs=0.051)
@@ -275,6 +281,8 @@ def test_permutation_tracks_credit_and_both_penalties_misjudge_digits(page, seed
     E_out, _, _, rademacher, permutation = credit
     assert np.all(abs(permutation - E_out)[2:] < 3) and np.all((rademacher - E_out)[2:] > 4)
     assert E_out.min() > 100 * np.mean(outcome != 1) - 1 and rademacher[0] == 50
+    assert permutation[0] == pytest.approx(100 * 2 * 0.75 * 0.25, abs=2.5)
+    assert E_out[0] == pytest.approx(31.5, abs=1.5)
     E_out, E_in, leave_one_out, *by_penalty = digits
     assert E_in[0] == 0 and E_out[0] < 20
     for estimate in by_penalty:

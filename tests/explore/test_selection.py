@@ -89,6 +89,7 @@ def test_selection_wins_on_penguins_on_other_seeds(experiments):
 @pytest.mark.slow
 def test_on_ten_seeds_pca_wins_on_wine_and_eight_columns_only_equal_thirteen(experiments):
     two, eight, everything = at_other_seeds(experiments, *datasets.load_wine(), 10, 2, 8, 13)
+    assert np.all(two[1] < 7) and 7 < two[0].mean() < 13
     assert np.all(two[1] < two[0]) and two[1].mean() < 2 / 3 * two[0].mean()
     means = np.mean([eight[0], everything[0], eight[2]], axis=1)
     assert means == pytest.approx([4, 4, 2], abs=0.4)
@@ -153,6 +154,16 @@ def test_selection_wins_on_penguins_and_pca_on_wine(page):
         selected, rotated, _ = page.percents(figure, k=d)
         assert selected == rotated
     assert page.percents("against_pca_again", k=8)[2] == pytest.approx(2, abs=0.3)
+
+
+def test_the_plane_of_the_cultivars_means_is_nearly_that_of_pca(page):
+    wines, cultivar = datasets.load_wine()
+    Z = StandardScaler().fit_transform(wines)
+    pca, means = PCA(2).fit(Z), np.array([Z[cultivar == c].mean(axis=0) for c in cultivar])
+    between = means.var(axis=0).sum()
+    assert f"only {pca.explained_variance_ratio_.sum():.0%} of the variance" in page.text
+    assert f"make up {between / 13:.0%} of it" in page.text
+    assert pca.transform(means).var(axis=0).sum() > 0.95 * between
 
 
 def test_the_third_component_is_bill_length_against_size_and_parts_the_two_species(page):

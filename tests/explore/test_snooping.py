@@ -254,8 +254,8 @@ class TestOnOtherSeeds:
         for seed in 1, 2:
             order = default_rng(seed).permutation(len(y))  # so the trials draw other digits
             figure = explore.real_selection_leak(X[order], y[order], trial)
-            claim, truth = np.subtract(percents(figure, N=220), percents(figure))
-            assert claim > 0 and truth < -8
+            claim, truth = np.subtract(percents(figure, N=220), percents(figure, N=20))
+            assert 0 < claim < 10 and truth < -8
 
 
 class TestOtherExperiments:

@@ -303,6 +303,17 @@ def test_every_turn_is_white_and_the_move_is_the_derived_cosine(page):
         assert np.allclose(cov(Z), np.eye(2)) and f"move is {derived:.2f}" in sentence
 
 
+def test_unturned_only_the_points_on_the_eigenvectors_keep_their_direction(page):
+    sentence, (links, Z, X, ringed, *_) = drawn(page.figures["many_roots"], angle=0)
+    lengths = np.linalg.norm(X, axis=1)
+    on_axes = np.isclose(np.abs(X @ np.linalg.eigh(cov(X))[1]).max(axis=1), lengths)
+    swing = (X[:, 0] * Z[:, 1] - X[:, 1] * Z[:, 0]) / lengths / np.linalg.norm(Z, axis=1)
+    assert np.array_equal(ringed, X[on_axes]) and "4 points (ringed)" in sentence
+    assert len(X) == 20 and np.sum(swing > 0.1) == np.sum(swing < -0.1) == 8
+    assert np.all(np.abs(ringed).min(axis=1) > 0.3 * lengths[on_axes]), "far from z₁ and z₂"
+    assert "0 points (ringed)" in page.says("many_roots")
+
+
 def test_the_students_function_draws_the_last_figure(page):
     assert "1.00 and 1.00, the covariance 0.00" in page.says("your_whitener")
     normalizer = explore.your_whitener(lambda X, new: (new - X.mean(axis=0)) / X.std(axis=0))

@@ -1,8 +1,6 @@
 """Figures for lesson 08: examples that do harm, and two ways to find them."""
 
 # ruff: noqa: F401
-from pathlib import Path
-
 from lfd_aides.explore import exported
 from lfd_aides.explore.cleaning.labels import (
     flagged_digits,
@@ -14,5 +12,5 @@ from lfd_aides.explore.cleaning.labels import (
 from lfd_aides.explore.cleaning.outliers import one_outlier, sound_point
 from lfd_aides.figures import Question
 
-QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+QUESTIONS = Question.read(f"{__path__[0]}/questions.toml")
 __all__ = exported(globals())

@@ -13,6 +13,7 @@ from scipy.ndimage import uniform_filter
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
 from lfd_aides.explore._batch import lead
+from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 
 Target = Callable[[Array], Array]  # gives +1 or −1 for each point of the square [−1, 1]²
@@ -38,7 +39,7 @@ def islands(f: Target, experiment: Experiment) -> Figure:
     errors = {name: np.stack([E_out, E_out], axis=1) for name, E_out in runs.results.items()}
     for name in names[1:]:
         errors[name][:, versions.index("as given")] = np.nan  # which is not drawn
-    cost = look.Curves(shares, errors | {"guessing": 0.5}, by=[versions], traced=True)
+    cost = Listed(shares, errors | {"guessing": 0.5}, by=[versions], traced=True)
 
     def draw(plane: Axes, curve: Axes, share: float, data: str) -> str:
         X, y, kept = runs.first(share)
@@ -50,6 +51,8 @@ def islands(f: Target, experiment: Experiment) -> Figure:
         if data == "cleaned":
             said += f" Cleaning drops {np.sum(dropped & flipped)} flipped and "
             said += f"{np.sum(dropped & ~flipped)} sound points."
+        else:
+            said += f" E_in is {np.mean(y * lead(X, X[y == 1], X[y == -1]) < 0):.0%}."
         return f"{said} {_listed(dict(zip(names, means, strict=True)))}"
 
     costs = cost.panel("Mean of 20 data sets", "E_out", [0], xformat=_PERCENT, yformat=_PERCENT)
@@ -83,10 +86,10 @@ def rare_cluster(f: Target, experiment: Experiment) -> Figure:
         _draw_decisions(plane, X, y, kept, truth * outside)
         plane.plot(*(center + radius * np.c_[np.cos(turn), np.sin(turn)]).T, color=look.INK)
         look.tags(plane, center - [radius + 0.2, 0.15], ["the group"])
-        before, after, errors = _means(runs, size, "none"), _means(runs, size, cleaner), {}
-        for name in before:
-            errors[name] = before[name]
-            errors[f"{name}, cleaned"] = np.nan if cleaner == "none" else after[name]
+        errors: dict[str, Any] = {}
+        for name, after in runs.at(size, cleaner).items():
+            errors[name] = runs.at(size, "none")[name]
+            errors[f"{name}, cleaned"] = np.nan if cleaner == "none" else after
         inside = np.linalg.norm(X - center, axis=1) <= radius
         count = f"The group has {inside.sum()} here, and we keep {np.sum(inside & kept)}."
         return f"{count} {_draw_errors(bars, errors)}"
@@ -117,7 +120,7 @@ def two_noises(experiment: Experiment, f: Target) -> Figure:
             look.classes(ax, X[odd], y[odd], [1, -1], ms=1.2 * size, mew=0)
         if target == "shown":
             look.regions(spots, _GRID, truth)
-        return f"N = {len(X):,}. {_draw_errors(bars, _means(runs, N))}"
+        return f"N = {len(X):,}. {_draw_errors(bars, runs.at(N))}"
 
     planes = [_plane(f"Reversed {how}", legend=_KEYS[:2]) for how in ("by a coin", "in spots")]
     return Figure("Two kinds of noise", [sizes, targets], [*planes, _errors_panel(runs)], draw)
@@ -152,11 +155,11 @@ def flagged_digits(X: ArrayLike, y: ArrayLike, experiment: Experiment) -> Figure
         pixels = look.digit_sheet(tiles, 10, gap=4)
         look.picture(sheet, pixels, (-0.4, 9.4, rows + 0.4, 0.6), limits=ink)
         sheet.plot(*np.reshape(frames, (-1, 2)).T, color=look.RED, lw=1.5)
-        means = {name: E_out[:, shares.index(share)].mean() for name, E_out in runs.at().items()}
+        errors = {name: E_out[:, shares.index(share)] for name, E_out in runs.at().items()}
         caught = f"{np.sum(dropped & spoiled)} of the {spoiled.sum()} spoiled examples and "
         return (
             f"Cleaning drops {caught if spoiled.any() else ''}{np.sum(dropped & ~spoiled)} of the "
-            f"{np.sum(~spoiled):,} untouched digits. {_draw_errors(bars, means)}"
+            f"{np.sum(~spoiled):,} untouched digits. {_draw_errors(bars, errors)}"
         )
 
     suspects = Panel(
@@ -219,8 +222,9 @@ def _errors_panel(runs: Trials, most: float | None = None) -> Panel:
     return Panel(title, "E_out", ylabel, xlim, (1, 0), yticks=[], xformat=_PERCENT)
 
 
-def _draw_errors(ax: Axes, errors: Mapping[str, float]) -> str:
-    """Draw a named bar for each error, and return them in words. NaN is one that is withheld."""
+def _draw_errors(ax: Axes, trials: Mapping[str, Any]) -> str:
+    """Draw a named bar for each mean error, and return them in words. NaN is withheld."""
+    errors = {name: np.mean(E_out) for name, E_out in trials.items()}
     for row, (name, error) in enumerate(errors.items()):
         at, color = (row + 0.65) / len(errors), look.PURPLE if "cleaned" in name else look.INK
         for length, paint in (1, look.tint(look.GREY)), (np.nan_to_num(error), color):
@@ -228,10 +232,6 @@ def _draw_errors(ax: Axes, errors: Mapping[str, float]) -> str:
         text = f"{name}: ?" if np.isnan(error) else f"{name}: {error:.1%}"
         look.label(ax, (0, at - 0.05), text, 5, 2, ha="left", va="bottom")
     return _listed(errors)
-
-
-def _means(runs: Trials, *values: Any) -> dict[str, float]:
-    return {name: E_out.mean() for name, E_out in runs.at(*values).items()}
 
 
 def _listed(errors: Mapping[str, float]) -> str:

@@ -42,13 +42,11 @@ def one_outlier(x: ArrayLike, y: ArrayLike, e_cv: Callable[..., Any] | None = No
         apart = [place] if outlier == "alone" else [place - 0.06, place + 0.06]
         Z, targets, ell = scored(height, place, len(apart))
         H, N = Z @ np.linalg.pinv(Z), len(x)
-        target, fitted = targets[-1], H[-1] @ targets
+        miss = abs((fitted := H[-1] @ targets) - (target := targets[-1]))
         _draw_fits(plane, Z[:, 1], targets, N, across)
         look.segments(plane, [place, target], [place, fitted], color=look.RED, lw=1.5)
         look.points(plane, np.c_[apart, targets[N:]], look.RED, "X", ms=12)
-        look.readout(
-            plane, f"The fit misses the cross by {abs(fitted - target):.2f}", color=look.RED
-        )
+        look.readout(plane, f"The fit misses the cross by {miss:.2f}", color=look.RED)
         look.segments(scores, np.c_[[*x, *apart], 0 * ell], np.c_[[*x, *apart], ell], lw=2)
         look.points(scores, np.c_[x, ell[:N]], ms=7)
         look.points(scores, np.c_[apart, ell[N:]], look.RED, "X", ms=12)
@@ -56,7 +54,7 @@ def one_outlier(x: ArrayLike, y: ArrayLike, e_cv: Callable[..., Any] | None = No
             f"{'The outlier' if outlier == 'alone' else 'Each twin'} has leverage "
             f"ℓ = {_signed(ell[-1], 4)}, which ranks {1 + np.sum(ell[:N] > ell[-1])} of {len(Z)}: "
             f"dropping it {'lowers' if ell[-1] > 0 else 'raises'} E_cv. The fit misses it by "
-            f"{abs(fitted - target):.2f}, and its pull Hₙₙ is {H[-1, -1]:.2f}."
+            f"{miss:.2f}, and its pull Hₙₙ is {H[-1, -1]:.2f}."
         )
 
     extremes = [(height, place) for height in (-4, 0, 4) for place in places.stops[::5]]
@@ -92,7 +90,7 @@ def sound_point(experiment: Callable[..., Any]) -> Figure:
         x, y, truth, _ = shown[place]
         across, events = (x.min(), max(x.max(), 3)), runs.at(place)
         plane.plot(np.sort(x), truth[x.argsort()], color=look.tint(look.GREEN, 0.6), lw=5)
-        look.label(plane, (x[-2], truth[-2]), "target f", 0, 4, ha="right", va="bottom")
+        look.label(plane, (x[0], truth[0]), "target f", 0, 42, ha="left", color=look.GREEN)
         _draw_fits(plane, x, y, len(x) - 1, across)
         look.points(plane, [x[-1], y[-1]], look.RED, "X", ms=12)
         order = np.lexsort([-happened for happened in reversed(events.values())])

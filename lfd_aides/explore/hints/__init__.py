@@ -1,8 +1,6 @@
 """Figures for lesson 07: three hints, their rivals, and what a false one costs."""
 
 # ruff: noqa: F401
-from pathlib import Path
-
 from lfd_aides.explore import exported
 from lfd_aides.explore.hints.drawing import (
     credit_policy,
@@ -14,5 +12,5 @@ from lfd_aides.explore.hints.drawing import (
 )
 from lfd_aides.figures import Question
 
-QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+QUESTIONS = Question.read(f"{__path__[0]}/questions.toml")
 __all__ = exported(globals())

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.random import Generator, default_rng
 from lfd_aides._text import plain
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
+from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.hints import rotate, shift
 
@@ -93,7 +95,7 @@ def hint_and_rivals(x: Array, y: Array, experiment: Function, target: Function) 
             look.points(strips, dots, STYLES[n % 4][0], ms=4.5, zorder=1)
             strips.plot([n - 0.35, n + 0.15], [marks, marks], color=look.INK, lw=2)
             for at, text, dy in zip(marks.clip(2e-3, 800), ["50%", "90%"], [-6, 6], strict=True):
-                look.label(strips, [n + 0.17, at], text, dy=dy, ha="left")
+                look.label(strips, [n + 0.2, at], text, dy=dy, ha="left")
             where = f"its best λ, {lams.texts[stop]}" if n else f"λ = {plain(lam)}"
             said.append(f"{name} at {where}: {marks[0]:,.3f}, {marks[1]:,.3f}, {E.mean():,.3f}")
         _draw_fits(plane, x[:N], (y + tilt * x)[:N], truth + tilt * LINE, *curves)
@@ -161,7 +163,7 @@ def credit_policy(X: Array, y: Array, experiment: Function, names: Sequence[str]
     lams, sizes = _strengths(0.1, 10_000, 2), Choice("N", "Past customers N", [100, 400])
     ages = np.quantile(X[:, 0], [0.1, 0.5, 0.9], method="nearest")
     incomes = np.geomspace(np.quantile(X[:, 1], 0.01), np.quantile(X[:, 1], 0.99), 60)
-    shown = [(age, income) for age in ages for income in incomes]
+    shown, people = list(product(ages, incomes)), [f"{names[0]} {age:g}" for age in ages]
 
     def bank(rng: Generator, N: int) -> tuple[Any, ...]:
         order = rng.permutation(len(X))
@@ -176,7 +178,7 @@ def credit_policy(X: Array, y: Array, experiment: Function, names: Sequence[str]
 
     banks = Trials(bank, sizes, trials=20)
     aucs, hurt = ({name: both[:, :, n] for name, both in banks.results.items()} for n in (0, 1))
-    quality = look.Curves(lams, aucs, by=[sizes], styles=STYLES, traced=True)
+    quality = Listed(lams, aucs, by=[sizes], styles=STYLES, traced=True)
     policy = look.Curves(lams, hurt, by=[sizes])
 
     def draw(plane: Axes, curve: Axes, lam: float, N: int) -> str:
@@ -186,12 +188,12 @@ def credit_policy(X: Array, y: Array, experiment: Function, names: Sequence[str]
             falling = np.where(np.gradient(score) < -0.002, score, np.nan)
             plane.plot(incomes, falling, color=look.tint(look.RED, 0.6), lw=8, zorder=1.5)
             plane.plot(incomes, score, color=look.INK, ls=line, lw=2)
-        look.tags(plane, np.c_[[span[1]] * 3, scores[:, -1]], [f"{names[0]} {a:g}" for a in ages])
+        look.tags(plane, scores[:, -1:] * [0, 1] + [span[1], -0.2], people)
         rows = zip(aucs, quality.draw(curve, lam, N), policy.at(lam, N).values(), strict=True)
         said = (f"{name}, AUC {area:.3f} with {share:.1%} hurt" for name, area, (share, _) in rows)
         return f"Over 20 banks, at N = {N} and λ = {lam:,g}: {'; '.join(said)}."
 
-    ticks, span = {-1.0: "bad −1", 0.0: "0", 1.0: "good +1"}, (0, 1.02 * incomes[-1])
+    ticks, span = {-1.0: "bad −1", 0.0: "0", 1.0: "good +1"}, (0, 1.25 * incomes[-1])
     plane = Panel("One bank, with falls shaded", names[1], "score g", span, yticks=ticks)
     panels = [plane, quality.panel("Mean of 20 banks", "AUC (0.5 is chance)", [0.57, 0.665])]
     presets = {"λ = 10,000, N = 400": {"lam": 10_000, "N": 400}}
@@ -221,7 +223,7 @@ def virtual_digits(X: Array, y: Array, experiment: Function) -> Figure:
         return pairs, {name: np.mean(g != y[new], axis=1) for name, g in guesses.items()}
 
     runs = Trials(learn, hints, trials=5)
-    misread = look.Curves(lams, runs.results, by=[hints], styles=STYLES, traced=True)
+    misread = Listed(lams, runs.results, by=[hints], styles=STYLES, traced=True)
 
     def draw(plane: Axes, curve: Axes, lam: float, hint: str) -> str:
         plane.plot(span, span, color=look.GREY, ls="--", lw=1.5)
@@ -295,7 +297,8 @@ def _refits(
 
 
 def _strengths(low: float, high: float, steps: int) -> Slider:
-    return Slider("lam", "Strength λ", [0.0, *Slider.log_stops(low, high, steps)], show=plain)
+    stops = [0.0, *Slider.log_stops(low, high, steps)]
+    return Slider("lam", "Strength λ", stops, show=lambda n: f"{n:,g}" if n > 1 else plain(n))
 
 
 def _plane(title: str, heights: Array, names: Sequence[str], width: float = 1) -> Panel:

@@ -1,8 +1,6 @@
 """Figures for lesson 06: data that lie on a curve or a sheet, and how to flatten them."""
 
 # ruff: noqa: F401
-from pathlib import Path
-
 from lfd_aides.explore import exported
 from lfd_aides.explore.nonlinear.drawing import (
     bent_wire,
@@ -16,5 +14,5 @@ from lfd_aides.explore.nonlinear.drawing import (
 )
 from lfd_aides.figures import Question
 
-QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+QUESTIONS = Question.read(f"{__path__[0]}/questions.toml")
 __all__ = exported(globals())

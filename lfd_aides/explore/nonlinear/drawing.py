@@ -13,6 +13,7 @@ from sklearn.neighbors import kneighbors_graph
 from lfd_aides._text import counted
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
+from lfd_aides.explore._listed import Listed
 from lfd_aides.explore._table import Table
 from lfd_aides.explore.nonlinear import manifolds
 from lfd_aides.explore.nonlinear.manifolds import distortion, isomaps, missed, neighbor_error
@@ -32,7 +33,6 @@ def bent_wire(experiment: Experiment) -> Figure:
         z, X_hat = call(experiment, X, shape=[(len(X),), X.shape])
         z = z if z @ position > 0 else -z  # an eigenvector's sign is up to the solver
         _draw_rebuilt(plane, X, position, X_hat)
-        look.tags(plane, X_hat.mean(axis=0), ["rebuilt"])
         _draw_quarters(order, np.c_[position, z], position)
         _draw_quarters(order, np.c_[-2.6 + 0.45 * _quarter(position), z], position)
         return (
@@ -41,7 +41,7 @@ def bent_wire(experiment: Experiment) -> Figure:
         )
 
     bend = Slider("bend", "Bend the wire", range(0, 101, 4), 0, "{}%")
-    plane = Panel("The wire, in four quarters", width=1.6, equal=True, bare=True)
+    plane = Panel("The wire, and its rebuilt points in black", width=1.6, equal=True, bare=True)
     ticks = {-1.9: "z₁ alone", 4: "4", 8: "8", 12: "12"}
     order = Panel("What z₁ says", "position along the wire (cm)", "z₁ (cm)", xticks=ticks)
     return Figure("A wire bends", [bend], [plane, order], draw, {"Halfway": {"bend": 48}})
@@ -80,7 +80,8 @@ def polar_pca(X: Array, position: Array, experiment: Experiment = _polar_compone
     Ps, P_hats, X_hats = zip(*found.values(), strict=True)
     fitted = X, straight, *X_hats[:: len(shifts.stops)]  # to fit every pole would shrink the spiral
     plain = _plane("Plain PCA", fitted, backdrop=lambda a: _draw_rebuilt(a, X, position, straight))
-    band = Panel("PCA after Φ", "angle past the cut", "radius", *_limits(*Ps, *P_hats), width=0.9)
+    limits = Table(np.vstack(Ps + P_hats)).limits
+    band = Panel("PCA after Φ", "angle past the cut", "radius", *limits, width=0.9)
     panels, presets = [plain, band, _plane("Mapped back", fitted)], {"Another pole": {"shift": 1}}
     return Figure("PCA in polar coordinates", [cuts, shifts], panels, draw, presets)
 
@@ -101,9 +102,7 @@ def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
             _draw_quarters(roll, X @ _VIEW, flat[:, 0])
             look.segments(roll, *(X @ _VIEW)[links.T], zorder=4)
             look.label(chart, [0, 0], "No map: no walk joins two pieces")
-            return (
-                f"With m = {neighbors}, the links on the left leave the graph in {pieces} pieces."
-            )
+            return f"With m = {neighbors}, the links leave the graph in {pieces} pieces."
         Z, jumps = maps[neighbors], links[false[*links.T]]
         _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, jumps, "short circuit")
         return (
@@ -125,7 +124,7 @@ def score_maps(experiment: Experiment) -> Figure:
     def scores(rng: object, neighbors: int) -> Any:
         return experiment(maps[neighbors], maps[neighbors - 1], walks[neighbors], flat)
 
-    curves = look.Curves.of(scores, sizes, trials=1, traced=True)
+    curves = Listed.of(scores, sizes, trials=1, traced=True)
 
     def draw(chart: Axes, curve: Axes, neighbors: int) -> str:
         _draw_quarters(chart, maps[neighbors], flat[:, 0])
@@ -153,10 +152,10 @@ def one_false_link(experiment: Experiment) -> Figure:
     def draw(roll: Axes, chart: Axes, reach: float) -> str:
         b, D, Z = ends[reach], walks[reach], maps[reach]
         _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, np.array([[a, b]]), "added link")
-        shortened = (0.9 * before > D).sum() / (D.size - len(D))
+        first = flat[D[a] < before[a], 0].min(initial=manifolds.LENGTH)
         return (
-            f"The link is {length[b]:.1f} cm long. It saves a tenth or more on {shortened:.0%} of "
-            f"all walks, and distances on the map are off by {distortion(Z, flat):.0%}."
+            f"The link is {length[b]:.1f} cm long. From the inner end, it shortens no walk that "
+            f"ends before {first:.1f} cm. The map is off by {distortion(Z, flat):.0%}."
         )
 
     slider = Slider("reach", "Far end of the link", reaches, 1.2, "{:g} cm along")
@@ -166,37 +165,36 @@ def one_false_link(experiment: Experiment) -> Figure:
 
 def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Experiment) -> Figure:
     """Two classes in the plane, split by z₁. `experiment(X, X_new, k, r)` returns X_new's Z."""
-    both = Table(np.r_[X, X_new], np.r_[y, y_new])
-    (sign, classes), points = both.signs(), np.r_[both.X, look.grid(*_limits(both.X), 56)]
+    xlim, ylim = (both := Table(np.r_[X, X_new], np.r_[y, y_new])).limits
+    (sign, classes), points = both.signs(), np.r_[both.X, look.grid(xlim, ylim, 56)]
     old, new, rest = np.split(np.arange(len(points)), [len(X), len(sign)])
-    widths = Slider("width", "Kernel width r", Slider.log_stops(0.01, 10), 10)
+    stops = Slider.log_stops(0.01, 10)
+    widths, from_10 = (Slider("width", "Kernel width r", stops, start) for start in (0.4, 10))
     # The widest is plain PCA, whose signs the others follow.
-    maps = {r: call(experiment, X, points, 2, r, shape=points.shape) for r in widths.stops[::-1]}
+    maps = {r: call(experiment, X, points, 2, r, shape=points.shape) for r in stops[::-1]}
     maps, found = manifolds.steady(maps, PCA(2).fit(X).transform(points)), {}
-    for r in widths.stops:
+    for r in stops:
         Z = maps[r] / abs(maps[r][: len(sign)]).max(axis=0)
         plus, minus = (Z[old[sign[old] == side], 0].mean() for side in (1, -1))
         found[r] = Z, (plus + minus) / 2, (Z[:, 0] - (plus + minus) / 2) * (plus - minus)
     errors = [np.mean((margin[new] > 0) != (sign[new] > 0)) for _, _, margin in found.values()]
     nearest = np.mean(sign[cdist(X_new, X).argmin(axis=1)] != sign[new])
-    cost = look.Curves(widths, {"z₁": errors, "a coin": 0.5, "1-NN": nearest}, traced=True)
-    ends = [max(new[sign[new] == side], key=lambda n: side * points[n, 1]) for side in (1, -1)]
+    cost = Listed(from_10, {"z₁": errors, "a coin": 0.5, "1-NN": nearest}, traced=True)
 
     def draw(plane: Axes, chart: Axes, curve: Axes, width: float) -> str:
         Z, threshold, margin = found[width]
         look.regions(plane, points[rest], margin[rest])
         look.classes(plane, points[new], sign[new], [1, -1], ms=5)
-        look.tags(plane, points[ends], [str(name) for name in classes], look.COLORS)
         look.points(chart, Z[old], look.GREY, ".", mew=0)
         look.classes(chart, Z[new], sign[new], [1, -1], ms=5)
         chart.axvline(threshold, color=look.INK, ls=":", lw=1.5)
         error, *_ = cost.draw(curve, width)
         return f"With r = {width:g}, a threshold on z₁ gets {error:.0%} of the new points wrong."
 
-    plane, limits = _plane("New points", [both.X]), (-1.1, 1.1)
+    plane, limits = _plane("New points", [both.X], legend=look.class_keys(classes)), (-1.1, 1.1)
     chart = Panel("The threshold on z₁", "z₁ (scaled to fit)", "z₂ (scaled to fit)", limits, limits)
     curve = cost.panel("Error on new points", including=[0, 0.6], yformat="{x:.0%}")
-    presets = {f"r = {r}": {"width": r} for r in (1, 0.4, 0.05)}
+    presets = {f"r = {r}": {"width": r} for r in (10, 1, 0.4, 0.05)}
     return Figure("Kernel PCA on two classes", [widths], [plane, chart, curve], draw, presets)
 
 
@@ -209,22 +207,21 @@ def digit_map(X: Array, y: Array, experiment: Experiment) -> Figure:
     sizes = Slider("neighbors", "Neighbors m", sorted(maps))
     levels = {"PCA": neighbor_error(flat, y), "pixels": neighbor_error(X, y)}
     errors = [neighbor_error(maps[m], y) for m in sizes.stops]
-    cost = look.Curves(sizes, {"Isomap": errors, **levels}, traced=True)
+    cost = Listed(sizes, {"Isomap": errors, **levels}, traced=True)
 
     def draw(chart: Axes, gallery: Axes, curve: Axes, neighbors: int) -> str:
         Z = 2 * (maps[neighbors] - maps[neighbors].min(axis=0)) / np.ptp(maps[neighbors], 0) - 1
         look.classes(chart, Z, y, digits, ms=5)
-        look.tags(chart, [np.median(Z[y == n], 0) for n in digits], [f"{n}s" for n in digits])
         away = cdist(look.grid((-0.9, 0.9), (0.9, -0.9), 10), Z, "chebyshev")  # [square, digit]
         central = np.where(away.min(axis=1)[:, None] < 0.1001, X[away.argmin(axis=1)], np.nan)
         look.picture(gallery, look.digit_sheet(central, 10), (-1, 1, -1, 1))
         ours, pca, pixels = (f"{share:.1%}" for share in cost.draw(curve, neighbors))
         return f"The error is {ours} on this map, {pca} on PCA's map, and {pixels} in all pixels."
 
-    square = [(-1, -1), (1, 1)]
+    square, keys = [(-1, -1), (1, 1)], look.class_keys(digits)
     curve = cost.panel("Nearest neighbor's error", including=[0, 0.6], yformat="{x:.0%}")
-    panels = [_plane("Isomap's map", square), _plane("A digit from each place", square), curve]
-    return Figure("Isomap on handwritten digits", [sizes], panels, draw)
+    panels = _plane("Isomap's map", square, legend=keys), _plane("A digit from each place", square)
+    return Figure("Isomap on handwritten digits", [sizes], [*panels, curve], draw)
 
 
 def your_isomap(coordinates: Experiment) -> Figure:
@@ -257,11 +254,6 @@ def _walks(X: Array, m: int) -> Array:
     return shortest_path(kneighbors_graph(X, m, mode="distance"), directed=False)
 
 
-def _limits(*clouds: Array) -> tuple[Any, Any]:
-    x, y = np.vstack(clouds).T
-    return look.around(x), look.around(y)
-
-
 def _quarter(position: Array) -> Array:
     """0 for the quarter of the points that comes first along a curve, up to 3 for the last."""
     return position.argsort().argsort() * 4 // len(position)
@@ -284,7 +276,7 @@ def _draw_graph(views: list[Any], flat: Array, D: Array, jumps: Array, name: str
         _draw_quarters(ax, places, flat[:, 0])
         look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
         ax.plot(*places[manifolds.end_to_end(D, flat)].T, color=look.INK, lw=1.8, zorder=5)
-    look.label(views[0][0], [0.4, 1.92], "shortest walk", ha="right")
+    look.label(views[0][0], [0.25, 1.92], "shortest walk", ha="right")
     look.label(views[0][0], [0.65, -0.3], name if len(jumps) else "", c=look.ORANGE, weight="bold")
 
 
@@ -297,7 +289,7 @@ def _draw_paper(ax: Axes) -> None:
 
 
 def _plane(title: str, clouds: Any, **options: Any) -> Panel:
-    return Panel(title, "", "", *_limits(*clouds), equal=True, bare=True, **options)
+    return Panel(title, "", "", *Table(np.vstack(clouds)).limits, equal=True, bare=True, **options)
 
 
 def _roll_and_map(maps: dict[float, Array]) -> list[Panel]:

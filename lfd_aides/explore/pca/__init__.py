@@ -1,8 +1,6 @@
 """Figures for lesson 03: principal components, of clouds and of digits."""
 
 # ruff: noqa: F401
-from pathlib import Path
-
 from lfd_aides.explore import exported
 from lfd_aides.explore.pca.clouds import (
     far_point,
@@ -23,5 +21,5 @@ from lfd_aides.explore.pca.digits import (
 )
 from lfd_aides.figures import Question
 
-QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+QUESTIONS = Question.read(f"{__path__[0]}/questions.toml")
 __all__ = exported(globals())

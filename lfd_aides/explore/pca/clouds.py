@@ -188,12 +188,13 @@ def turn_cloud(table: Array, y: Array, names: list[str]) -> Figure:
 
 def misses_the_target(data: Callable, experiment: Callable) -> Figure:
     """Two classes that are stretched, and the error of learning them from one component."""
-    spreads = Slider("spread", "Spread along the classes", np.arange(4, 21) / 10, show="σ = {:.1f}")
+    slider = partial(Slider, "spread", "Spread along the classes", np.arange(4, 21) / 10)
+    spreads = slider(0.7, "σ = {:.1f}")
 
     def trial(rng: np.random.Generator, spread: float) -> Any:
         return experiment(*data(rng, spread), *data(rng, spread))
 
-    errors = look.Curves.of(trial, spreads, trials=200, traced=True)
+    errors = look.Curves.of(trial, slider(0.4), trials=200, traced=True)
     longest, _ = _centered(data(np.random.default_rng(0), max(spreads.stops))[0])
 
     def draw(plane: Axes, curve: Axes, spread: float) -> str:

@@ -101,19 +101,19 @@ def your_denoiser(rebuild: Callable, X: Array) -> Figure:
     rng, feedback = np.random.default_rng(0), check_rebuild(rebuild)
     clean, train = np.split(X[rng.permutation(len(X))[:550]], [50])
     static, V = rng.normal(size=clean.shape), lfd_aides.PCA(256).fit(train).components_.T
-    kept = Slider("k", "Components kept, k", _KS[1:])
+    kept, from_1 = (Slider("k", "Components kept, k", _KS[1:], start) for start in (20, 1))
     noises = Slider("noise", "Noise in each pixel", [0, 0.25, 0.5, 0.75, 1], 0.75, "σ = {:g}")
     # Along each component we either keep the noise or lose the digit.
     let_in, lost = (np.mean((A @ V) ** 2, axis=0) / 256 for A in (static, clean - train.mean(0)))
     errors = [[s**2 * let_in[:k].sum() + lost[k:].sum() for k in _KS[1:]] for s in noises.stops]
-    by_pca = look.Curves(kept, {"PCA": errors}, by=[noises], log=False, traced=True)
+    by_pca = look.Curves(from_1, {"PCA": errors}, by=[noises], log=False, traced=True)
 
     def draw(sheet: Axes, curve: Axes, k: int, noise: float) -> str:
         noisy = clean + noise * static
         _tiles(sheet, np.vstack([clean[:5], noisy[:5]]), top=0)
-        look.points(curve, at := (k, *by_pca.draw(curve, k, noise, mark=[])), look.INK, zorder=6)
+        look.points(curve, (k, *by_pca.draw(curve, k, noise, mark=[])), look.INK, zorder=6)
         curve.axhline(level := noise**2 * let_in.sum(), color=look.PURPLE, ls="--", lw=1.5)
-        look.tags(curve, [at, (35, level)], ["PCA", "noisy"], [look.INK, look.PURPLE])
+        look.tags(curve, (35, level), ["the noisy digits"], [look.PURPLE])
         if feedback.kind == "exercise_1":  # or else its fault would be blamed on `rebuild`
             raise Mistake(feedback.kind, feedback.message)
         rebuilt = call(rebuild, train, noisy, k, shape=clean.shape)
@@ -141,13 +141,15 @@ def draw_a_digit(X: Array, y: Array) -> Figure:
             pad.plot(*stroke.T, color=look.INK, lw=7, solid_capstyle="round", marker="o", ms=6)
         x = as_pixels(strokes)
         z = V @ (x - mean)
-        nearest = np.linalg.norm(Z[:, :k] - z[:k].astype(np.float32), axis=1).argsort()[:5]
+        nearest = np.argsort(away := np.linalg.norm(Z[:, :k] - z[:k].astype(Z.dtype), axis=1))[:5]
         look.picture(sheet, look.digit_sheet([x, mean + z[:k] @ V[:k]], 2), (1.5, 86.5, 49, 9))
         _tiles(sheet, mean + Z[nearest] @ V, top=66)
         look.rings(chart, Z[nearest, :2], ms=8, zorder=8)
         look.points(chart, z[:2], look.ORANGE, "*", ms=26, mec=look.INK, mew=0.8, zorder=7)
         name, lost = mode(y[nearest]), np.sum(z[k:] ** 2) / np.sum(z**2)
-        return f"With k = {k}, the vote names your drawing {name}. Rebuilding it loses {lost:.0%}."
+        said = f"With k = {k}, the vote names your drawing {name}. Rebuilding it loses {lost:.0%}."
+        # At k = 2 the distance is so small that it would answer the question.
+        return said + f" The nearest digit is {away.min():.2f} away." * (k > 2)
 
     def some_digits(ax: Axes) -> None:
         for digit, color in enumerate(look.COLORS):

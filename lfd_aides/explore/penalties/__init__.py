@@ -1,8 +1,6 @@
 """Figures for lesson 09: penalties that are found by fitting random targets."""
 
 # ruff: noqa: F401
-from pathlib import Path
-
 from lfd_aides.explore import exported
 from lfd_aides.explore.penalties.contests import (
     choose_lambda,
@@ -18,5 +16,5 @@ from lfd_aides.explore.penalties.optimism import (
 )
 from lfd_aides.figures import Question
 
-QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+QUESTIONS = Question.read(f"{__path__[0]}/questions.toml")
 __all__ = exported(globals())

@@ -10,7 +10,9 @@ from matplotlib.axes import Axes
 from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
+from lfd_aides._text import plain, some
 from lfd_aides._validation import Array
+from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import vc_factor
 from lfd_aides.preprocessing import Normalize
@@ -93,8 +95,10 @@ def _contest(
             # Later markers are smaller, so that all still show where several choose alike.
             look.points(curves, lowest, color, marker, ms=max(16 - 2 * n, 6))
         medians = table.draw(summary, at[1])
-        said = _listed({name: medians[name] for name in picks if name not in _ALSO_RAN} or medians)
-        return f"At noise {noise:g}, the median regret in {len(E_out):,} trials is {said}."
+        rivals = [name for name in picks if name not in _ALSO_RAN] or list(picks)
+        said = f"regret in {len(E_out):,} trials is {_listed({n: medians[n] for n in rivals})}"
+        usual = (plain(models[round(np.median(picks[name][:, at[1]]))], 2) for name in rivals)
+        return f"At noise {noise:g}, the median {said}. Their median picks: {some(usual)}."
 
     keys = [look.key("E_out", marker="*", line="-", ms=12)]  # the table's rows name the rest
     one = replace(one, xlim=look.around(models, one.xlog), ylim=(0.3, 50), legend=keys)
@@ -132,7 +136,7 @@ def choose_neighbors(
     credit: tuple[Array, Array], digits: tuple[Array, Array], experiment: Experiment
 ) -> Figure:
     """k-NN on 100 rows of each (X, ±1 labels). `experiment(rng, X, y, ks, N)` is one trial."""
-    ks = Slider("k", "Neighbors k", range(1, 50, 2), 7)
+    ks, from_49 = (Slider("k", "Neighbors k", range(1, 50, 2), start) for start in (7, 49))
     sources, N = Choice("data", "Data", ["credit", "digits"]), 100
 
     def trial(rng: Generator, data: str) -> Errors:
@@ -144,16 +148,14 @@ def choose_neighbors(
     errors = Trials(trial, sources, trials=40).results
     lines = [style[:2] for style in _styles(errors).values()]
     # Traced from the largest k, so that the curves open long, and only the smallest k wait.
-    from_49 = Slider(ks.name, ks.label, ks.stops, 49)
-    means = look.Curves(from_49, errors, by=[sources], styles=lines, log=True, traced=True)
+    means = Listed(from_49, errors, by=[sources], styles=lines, log=True, traced=True)
 
     def draw(curves: Axes, k: int, data: str) -> str:
         found = dict(zip(errors, means.draw(curves, k, data), strict=True))
         E_out = found.pop("E_out")
         return f"On {data}, {k}-NN has an E_out of {E_out:.1%}. The estimates are {_listed(found)}."
 
-    keys = [look.key(name, color, line=line) for name, (color, line, _) in _styles(errors).items()]
-    panel = means.panel("Mean of 40 training sets", "error", [0.62], yformat="{x:.0%}", legend=keys)
+    panel = means.panel("Mean of 40 training sets", "error", [0.62], yformat="{x:.0%}")
     presets: Any = {"digits, k = 1": {"data": "digits", "k": 1}}
     return Figure("Choosing the number of neighbors", [ks, sources], [panel], draw, presets)
 

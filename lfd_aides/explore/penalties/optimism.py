@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.random import Generator, default_rng
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call
+from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import ridge_permutation_penalty
 
@@ -106,7 +106,7 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
     runs = Trials(all_data_sets, sigmas, orders, trials=1)
     scores = {name: np.moveaxis(found[0], -1, 0) for name, found in runs.results.items()}
     styles = [(look.INK, "-"), (look.RED, "--"), (look.GREEN, "-."), (look.PURPLE, ":")]
-    curves = look.Curves(sigmas, scores, by=[orders], styles=styles, log=False, named=False)
+    curves = Listed(sigmas, scores, by=[orders], styles=styles, log=False)
     noise, grid = default_rng(0).normal(size=(len(x), 12)), np.linspace(x.min(), x.max(), 100)
 
     def draw(fits: Axes, means: Axes, order: int, sigma: float) -> str:
@@ -122,9 +122,8 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
     limits = look.around(x), look.around([f - sigma, f + sigma, f + sigmas.stops[-1] * noise[:, 0]])
     target = [look.key("target f", line="-", lw=2.5)]
     fits = Panel("Fits to 12 data sets (dots: one)", "input x", "target y", *limits, legend=target)
-    keys = [look.key(name, c, line=ls) for name, (c, ls) in zip(scores, cycle(styles))]
     below = [-0.25 * sigma**2]  # or the axis would say which sign to expect
-    panels = [fits, curves.panel("Mean of all the data sets", "squared error", below, legend=keys)]
+    panels = [fits, curves.panel("Mean of all the data sets", "squared error", below)]
     presets = {"Little noise": {"sigma": sigmas.stops[0]}}
     return Figure("The penalty and the real optimism", [orders, sigmas], panels, draw, presets)
 

@@ -1,8 +1,6 @@
 """Figures for lesson 04: the error that a procedure claims, against the error that it has."""
 
 # ruff: noqa: F401
-from pathlib import Path
-
 from lfd_aides.explore import exported
 from lfd_aides.explore.snooping.leaks import (
     by_hand,
@@ -16,5 +14,5 @@ from lfd_aides.explore.snooping.leaks import (
 )
 from lfd_aides.figures import Question
 
-QUESTIONS = Question.read(Path(__file__).with_name("questions.toml"))
+QUESTIONS = Question.read(f"{__path__[0]}/questions.toml")
 __all__ = exported(globals())

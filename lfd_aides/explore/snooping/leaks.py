@@ -140,7 +140,7 @@ def real_selection_leak(X: Array, y: Array, experiment: Experiment) -> Figure:
     classes = [np.flatnonzero(y == sign) for sign in (1, -1)]
     fewest = min(map(len, classes))
     stops = [N for N in (20, 40, 60, 100, 160, 220) if 2 * fewest - N >= 400]
-    sizes = Slider("N", "Examples, N", stops)
+    sizes = Slider("N", "Examples, N", stops, max(stops, default=None))
 
     def trial(rng: Generator, N: int) -> Any:
         drawn = np.column_stack([rng.permutation(rows)[:fewest] for rows in classes]).ravel()

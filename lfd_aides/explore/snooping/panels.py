@@ -60,13 +60,12 @@ def cloud_panel(claim: str, errors: Any, log: bool = False) -> Panel:
 def cloud(ax: Axes, pairs: Array, way: int) -> None:
     """Draw and count the trials on each side of the diagonal. One off the scale is on the edge."""
     claim, truth = pairs.T
+    low = claim < truth
     dots, color = np.clip(pairs[:, ::-1], *ax.get_xlim()), _STYLES[way % len(_STYLES)][0]
-    look.points(ax, dots[claim >= truth], look.GREY, ms=5, mew=0.3)
-    look.points(ax, dots[claim < truth], color, ms=5, mew=0.3)
+    look.points(ax, dots[~low], look.GREY, ms=5, mew=0.3)
+    look.points(ax, dots[low], color, ms=5, mew=0.3)
     ax.text(0.03, 0.92, f"{sum(claim > truth)} too high", transform=ax.transAxes, color=look.GREY)
-    ax.text(
-        0.98, 0.04, f"{sum(claim < truth)} too low", transform=ax.transAxes, color=color, ha="right"
-    )
+    ax.text(0.98, 0.04, f"{sum(low)} too low", transform=ax.transAxes, color=color, ha="right")
 
 
 def piles(ax: Axes, errors: Mapping[str, Array], chosen: str) -> None:

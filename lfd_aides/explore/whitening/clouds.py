@@ -117,28 +117,31 @@ def small_cloud() -> Figure:
 
 
 def many_roots() -> Figure:
-    """A whitened cloud that is then turned, and how far its points end from where they began."""
-    turn = Slider("angle", "Turn (degrees)", range(-180, 181, 10), show=partial(signed, decimals=0))
-    X = Center().fit_transform(_tilted(0.7, N=24) * [1.8, 1])
+    """Points on an ellipse that are whitened and then turned, and how far they move."""
+    turn = Slider("angle", "Turn (degrees)", range(-180, 181, 10), 90, partial(signed, decimals=0))
+    X = Center().fit_transform(_ellipse(_tilted(0.8) * [1.7, 0.85])[:-1:3])
     rotations = [[[np.cos(t), np.sin(t)], [-np.sin(t), np.cos(t)]] for t in np.radians(turn.stops)]
     turned = Whiten().fit_transform(X) @ rotations
     ends = {"whitened": turned, "only normalized": X / X.std(axis=0)}
     squares = {name: ((Z - X) ** 2).sum(axis=-1).mean(axis=-1) for name, Z in ends.items()}
-    moves = look.Curves(turn, squares, traced=True)
+    moves = look.Curves(turn, squares, named=False)
 
     def draw(plane: Axes, curve: Axes, angle: int) -> str:
-        Z, move = turned[turn.index(angle)], moves.draw(curve, angle, whole=angle >= 0)[0]
+        Z, (move, level) = turned[turn.index(angle)], moves.draw(curve, angle)
+        look.tags(curve, [(-65, 8.5), (130, level)], list(ends), [look.INK, look.PURPLE])
+        look.polygon(plane, X, look.tint(look.GREY), zorder=-1)
         look.segments(plane, X, Z)
         look.points(plane, Z, ms=8)
         look.points(plane, X, look.GREY, "s", ms=6, zorder=1)
+        look.rings(plane, radial := X[np.isclose(np.arctan2(*X.T), np.arctan2(*Z.T))], ms=14)
         return (
-            f"Whitened and turned by {signed(angle, 0)}°: {_describe(Z, Z.mean(axis=0))}. "
-            f"The mean squared move is {move:.2f}."
+            f"Whitened and turned by {signed(angle, 0)}°: {_describe(Z, Z.mean(axis=0))}. The mean "
+            f"squared move is {move:.2f}, and {len(radial)} points (ringed) keep their direction."
         )
 
-    curve = moves.panel("How far the points move", "mean squared move", xticks=turn.stops[::9])
+    curve = moves.panel("How far they move", "mean squared move", [0], xticks=turn.stops[::9])
     keys = [look.key("x − x̄", look.GREY, "s"), look.key("its z", look.BLUE, "o")]
-    panels = plane_panel("Where each point goes", "z", 4.7, 3.2, legend=keys), curve
+    panels = plane_panel("Where each point goes", "z", 3.9, 2.9, legend=keys), curve
     return Figure("Many matrices whiten the same cloud", [turn], panels, draw)
 
 
@@ -160,11 +163,11 @@ def your_whitener(whiten: Callable[[Array, Array], ArrayLike]) -> Figure:
     return Figure("Your whitener", [_CORRELATION], panels, draw)
 
 
-def _tilted(correlation: float, sigma_2: float = 1.5, N: int = 120) -> Array:
-    """Return N rows with exactly this correlation, spreads of 0.5 and σ₂, and mean (4, 0.4)."""
-    draws = np.random.default_rng(0).normal(size=(3 * N, 2))
-    draws = draws[np.linalg.norm(draws, axis=1) < 2.1][:N]  # no far tail
-    draws[:: N // 3] = [1.6, 0.2], [0.1, -1.5], [-1.6, -0.3]  # far apart, for the eye to follow
+def _tilted(correlation: float, sigma_2: float = 1.5) -> Array:
+    """Return 120 rows with exactly this correlation, spreads of 0.5 and σ₂, and mean (4, 0.4)."""
+    draws = np.random.default_rng(0).normal(size=(360, 2))
+    draws = draws[np.linalg.norm(draws, axis=1) < 2.1][:120]  # no far tail
+    draws[::40] = [1.6, 0.2], [0.1, -1.5], [-1.6, -0.3]  # far apart, for the eye to follow
     mixing = np.array([[1, correlation], [0, np.sqrt(1 - correlation**2)]]) * [0.5, sigma_2]
     return Whiten().fit_transform(draws) @ mixing + [4, 0.4]
 
