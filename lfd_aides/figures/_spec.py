@@ -21,6 +21,7 @@ _NO_VERDICT = (
     "<p><b>There is no verdict:</b> the code or the data are not those that this question is "
     "about. Read your own result from the picture.</p>"
 )
+_NOT_YET = "<p><b>There is no verdict yet.</b> Finish your function, then run this cell again.</p>"
 
 
 def spec_of(
@@ -58,11 +59,12 @@ def frame_of(figure: Description, state: State) -> dict[str, Any]:
 
 def verdicts(subject: Any) -> dict[str, str]:
     """Return the verdict for each guess, and for "" which is none, if the figure bears it out."""
-    question, fits = getattr(subject, "question", subject), True
+    question, instead = getattr(subject, "question", subject), ""
     if isinstance(subject, Description):
         said = [pictures.sentence(subject, s) for s in (subject.state(), subject.settled_state)]
-        fits = question.is_about(said) and not any(each.startswith(WAITING) for each in said)
-    return {g: question.verdict(g) if fits else _NO_VERDICT for g in ["", *question.options]}
+        is_waiting = any(each.startswith(WAITING) for each in said)
+        instead = _NOT_YET if is_waiting else "" if question.is_about(said) else _NO_VERDICT
+    return {guess: instead or question.verdict(guess) for guess in ["", *question.options]}
 
 
 def _question(question: Prediction, subject: Description | Prediction) -> dict[str, Any]:

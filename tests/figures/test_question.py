@@ -53,7 +53,7 @@ def test_an_edited_experiment_gets_no_verdict(figure, result, has_a_verdict):
 
 def test_an_unsolved_exercise_gets_no_verdict(figure):
     waiting = replace(figure, draw=lambda ax, **_: call(None, shape=()))
-    assert "no verdict" in waiting.spec()["question"]["verdicts"]["B"]
+    assert "no verdict yet" in waiting.spec()["question"]["verdicts"]["B"]
 
 
 def test_a_question_that_cannot_work_is_refused(figure):
