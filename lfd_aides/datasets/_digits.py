@@ -1,7 +1,7 @@
 """Handwritten digits at 16 × 16, bundled or from the course's own files."""
 
 import gzip
-from collections.abc import Iterable
+import re
 from pathlib import Path
 
 import numpy as np
@@ -29,13 +29,18 @@ def load_digits(path: str | Path | None = None) -> tuple[Array, Array]:
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             text = file.read(_LARGEST_FILE + 1)
-    except (UnicodeError, gzip.BadGzipFile, EOFError) as error:
-        raise ValueError(f"{path.name} cannot be read as UTF-8 text: {error}. {_FORMAT}") from None
-    if len(text) > _LARGEST_FILE:
-        raise ValueError(f"{path.name} is over the limit of {_LARGEST_FILE // 10**6} MB of text.")
-    rows = np.array(list(_rows(text, path.name)))
-    if len(rows) == 0:
-        raise ValueError(f"{path.name} holds no digits. {_FORMAT}")
+        if len(text) > _LARGEST_FILE:
+            raise ValueError(f"it is over the limit of {_LARGEST_FILE // 10**6} MB of text")
+        if not (text := re.sub(r"\A(?:[^\W\d].*|\s)*", "", text)):  # less a title or a header
+            raise ValueError("it holds no digits")
+        text = text.replace(",", "." if re.search("[;\t]", text) else " ").replace(";", " ")
+        rows = np.loadtxt(text.splitlines(), ndmin=2)
+    except (ValueError, gzip.BadGzipFile, EOFError) as error:
+        cause = str(error).split(";")[0].rstrip(".")  # the rest advises NumPy's own arguments
+        raise ValueError(f"{path.name} cannot be read: {cause}. {_FORMAT}") from None
+    fits = np.isin(rows[:, 0], range(10)) & (np.abs(rows[:, 1:]) <= 1).all(axis=1)
+    if rows.shape[1] != 257 or not fits.all():
+        raise ValueError(f"Row {fits.argmin() + 1} of {path.name} is not a digit. {_FORMAT}")
     return rows[:, 1:], rows[:, 0].astype(int)
 
 
@@ -47,24 +52,3 @@ def intensity_and_symmetry(X: ArrayLike) -> Array:
     images = X.reshape(-1, 16, 16)
     asymmetry = np.abs(images - images[:, :, ::-1]) + np.abs(images - images[:, ::-1])
     return np.column_stack([(X.mean(axis=1) + 1) / 2, -4 * asymmetry.mean(axis=(1, 2))])
-
-
-def _rows(text: str, name: str) -> Iterable[Array]:
-    started = False
-    for number, line in enumerate(text.splitlines(), start=1):
-        fields = line.replace(";", " ").replace('"', " ").split()
-        # Among fields that are already apart, a comma can only be a decimal comma.
-        apart = len(fields) == 257
-        fields = " ".join(fields).replace(",", "." if apart else " ").split()
-        if not fields or (not started and fields[0].lstrip("#")[:1].isalpha() or fields[0] == "#"):
-            continue  # an empty line, or a title or header above the data
-        started = True
-        try:
-            row = np.array(fields, dtype=float)
-        except ValueError as error:
-            raise ValueError(f"{name}, line {number}: {error}. {_FORMAT}") from None
-        if len(row) != 257:
-            raise ValueError(f"{name}, line {number} has {len(row)} values, not 257. {_FORMAT}")
-        if row[0] not in range(10) or not np.all(np.abs(row[1:]) <= 1):
-            raise ValueError(f"{name}, line {number} has a value out of range. {_FORMAT}")
-        yield row

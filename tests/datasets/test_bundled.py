@@ -60,10 +60,11 @@ def test_a_digits_file_as_people_save_it(tmp_path, text):
     ("content", "message"),
     [
         (b"", "holds no digits"),
-        (TEXT.encode("utf-16"), "UTF-8"),
-        (f"{TEXT}1 2 3".encode(), "line 3 has 3 values"),
-        (f"{TEXT}oops".encode(), "line 3.*oops"),
-        (f"1{TEXT}".encode(), "line 1 has a value out of range"),
+        (TEXT.encode("utf-16"), "utf-8"),
+        (f"{TEXT}1 2 3".encode(), "from 257 to 3 at row 3[.] Each"),
+        (f"{TEXT}oops".encode(), "at row 3"),
+        (f"1{TEXT}".encode(), "Row 1 of digits is not a digit"),
+        (b"1 0 0", "Row 1 of digits is not a digit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -323,6 +323,72 @@ def test_examples_that_only_look_like_trimmings_are_kept_without_a_word():
     assert len(load("a,b,n\nrare,odd,5\nx,y,1\nx,y,2\nx,y,3\n")) == 4
 
 
+def sales(seed):
+    """Four regions. One has a single shop, and one opens with two equal amounts."""
+    rng, sizes = np.random.default_rng(seed), [6, 1, 9, 7]
+    table = pd.DataFrame(
+        {"region": np.repeat([*"ABCD"], sizes), "shop": [*"abcdefghijklmnopqrstuvw"]}
+    )
+    table = table.assign(year=2024, sold=rng.uniform(100, 900, sum(sizes)))
+    table.loc[8, "sold"] = table.sold[7]
+    return table
+
+
+def summed(rows, label, statistic="sum", column="shop"):
+    return pd.DataFrame({column: [label], "sold": [rows.sold.agg(statistic)]})
+
+
+LAYOUTS = {
+    "Excel's": lambda name, rows: [rows, summed(rows, f"{name} Total", column="region")],
+    "German": lambda name, rows: [rows, summed(rows, f"{name} Ergebnis")],
+    "no word": lambda name, rows: [rows, summed(rows, None)],
+    "among years": lambda name, rows: [rows, summed(rows, "2024 Total", column="year")],
+    "above": lambda name, rows: [summed(rows, name), rows],
+    "means": lambda name, rows: [rows, summed(rows, "Mean", "mean"), summed(rows, "SD", "std")],
+    "none": lambda name, rows: [rows],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("grand", [False, True])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+def test_summaries_are_left_out_wherever_they_stand_and_whatever_they_are_called(
+    layout, grand, seed, recwarn
+):
+    table = sales(seed)
+    parts = [part for group in table.groupby("region") for part in LAYOUTS[layout](*group)]
+    written = pd.concat(parts + [summed(table, "Gesamt")] * grand)[list(table)]
+    loaded = load(written.round(2).to_csv(index=False))
+    assert_frame_equal(loaded, table.round(2))
+    assert bool(recwarn) == (len(written) > len(table))
+    assert all("a total or other summary" in str(warning.message) for warning in recwarn)
+
+
+@pytest.mark.parametrize("place", [0, 5, 7, 10, 22])
+def test_a_company_named_total_stays_among_subtotals(place):
+    table = sales(0).round(2)
+    table.loc[place, "shop"] = "Total"
+    parts = [p for _, rows in table.groupby("region") for p in (rows, summed(rows, "Total"))]
+    with pytest.warns(UserWarning) as warned:
+        assert_frame_equal(load(pd.concat(parts).to_csv(index=False)), table)
+    assert [str(warning.message)[:4] for warning in warned] == ["Left", "Kept"]
+
+
+def test_a_subtotal_that_does_not_add_up_is_questioned():
+    with pytest.warns(UserWarning, match="Kept rows 4, 7, .* Delete"):
+        assert len(load("a,b\nx,5\ny,7\nA total,20\nz,1\nw,3\nB total,9\nv,2\n")) == 7
+
+
+def test_rows_that_add_up_by_chance_or_by_pattern_are_kept():
+    rng, N = np.random.default_rng(0), 60
+    table = {"year": 1950 + np.arange(N), "visit": [1, 2, 3] * 20, "twice": np.arange(N) // 2}
+    for n in range(20):
+        table[f"flag{n}"], table[f"count{n}"] = rng.random(N) // 0.8, rng.poisson(1.5, N)
+        table[f"change{n}"], table[f"size{n}"] = rng.integers(-5, 6, N), rng.geometric(0.1, N)
+    table["grade"] = rng.choice(["Good", "Average", "Poor"], N)
+    assert len(load(pd.DataFrame(table).to_csv(index=False))) == N
+
+
 def test_names_are_kept_as_typed_and_made_distinct():
     table = load('a,,a,a (2),"$x_1 <é> ""q""",\n1,2,3,4,5,6\n')
     assert list(table) == ["a", "column 2", "a (3)", "a (2)", '$x_1 <é> "q"', "column 6"]

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import deepcopy
 from itertools import chain, count
 from os import PathLike
 from pathlib import Path
@@ -16,7 +17,7 @@ from lfd_aides._validation import Array
 from lfd_aides.datasets.table import delimited, numbers
 from lfd_aides.datasets.table.body import Body, Report, as_text, require_size
 from lfd_aides.datasets.table.columns import Column
-from lfd_aides.datasets.table.trimming import trim
+from lfd_aides.datasets.table.trimming import summaries, trim
 
 
 def read(
@@ -33,9 +34,7 @@ def read(
     with _opened(path) as stream:
         require_size(stream.seek(0, io.SEEK_END), "has")
         stream.seek(0)
-        signature = stream.read(4)
-        stream.seek(0)
-        if signature == b"PK\3\4":
+        if (signature := stream.read(4)) == b"PK\3\4":
             from lfd_aides.datasets.table import workbook  # openpyxl is slow to import
 
             body = workbook.read(stream, report, header, sheet)
@@ -48,13 +47,15 @@ def read(
     if gaps := int(body.rows[-1] - body.rows[0] + 1 - len(body.rows)):
         report.notes.append(f"Left out the empty rows within the table, {gaps:,} in all.")
     trim(body, report)
-    return _frame(body, decimal, missing, report), report
+    while True:  # a summary shows in the numbers, but its own cells must not decide their types
+        table = _frame(body, decimal, missing, said := deepcopy(report))
+        if not (places := summaries(body, table.select_dtypes("number"), said)):
+            return table, said
+        body.drop(places, "a total or other summary", report)
 
 
 def _check_keywords(sep: Any, decimal: Any, header: Any) -> None:
-    if sep not in (None, delimited.SPACES) and not (
-        isinstance(sep, str) and len(sep) == 1 and sep.isascii() and sep not in '"\r\n\0'
-    ):
+    if sep not in {None, delimited.SPACES, *map(chr, range(1, 128))} - set('"\r\n'):
         raise ValueError(f"sep={sep!r} must be one character, such as ';', or r'\\s+' for spaces.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal={decimal!r} must be '.' or ','.")
@@ -82,8 +83,7 @@ def _frame(body: Body, decimal: str | None, missing: Any, report: Report) -> pd.
     seen = _blank(columns, codes, report)  # words first, or they would make a column text
     unread = [Column(n, cells, body.rows) for n, cells in columns.items() if cells.dtype == object]
     habits = body.habits.union(*(column.habits for column in unread if column.is_numeric))
-    for column in unread:
-        columns[column.name] = column.values(decimal, habits, body.sep, report)
+    columns |= {column.name: column.values(decimal, habits, body.sep, report) for column in unread}
     unseen = {code for _, code in codes} - seen - _blank(columns, codes, report)
     report.doubts += [f"No cell holds {code!r}, which missing= names." for code in sorted(unseen)]
     report.notes += [f"{what}: {named(where)}." for what, where in report.done.items()]

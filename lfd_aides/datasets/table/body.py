@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from lfd_aides._text import some
+import numpy as np
+
+from lfd_aides._text import named, some
 from lfd_aides._validation import Array
 
 MOST_BYTES = 600_000_000
@@ -32,6 +34,15 @@ class Body:
     rows: Array  # the number that a spreadsheet shows beside each row
     habits: set[str]  # what its numbers prove the file to use: "." or "," for decimals, and "NA"
     sep: str | None = None
+
+    def cells(self, place: int) -> list[str]:
+        return [as_text(column[place]) for column in self.columns]
+
+    def drop(self, places: Sequence[int], what: str, report: Report) -> None:
+        if 0 < len(places) < len(self.rows):
+            rows, shown = self.rows[places].tolist(), named(filter(None, self.cells(places[0])), 3)
+            report.doubts.append(f"Left out {numbered(rows)}, {what}: {shown}.")
+            self.rows, *self.columns = (np.delete(c, places) for c in (self.rows, *self.columns))
 
 
 def as_text(cell: object) -> str:

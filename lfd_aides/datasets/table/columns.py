@@ -29,7 +29,7 @@ class Column:
         self.counts = np.bincount(self.codes)
         self.readings = np.full((len(distinct), 2), np.nan)  # with a point, and with a comma
         self.units: set[str] = set()
-        typed, filled = [], self.counts[~self.missing].sum()
+        filled = self.counts[~self.missing].sum()
         split = [_WITH_UNIT.fullmatch(text) for text in self.texts]
         has_units = 2 * self.counts[np.array(list(map(bool, split)))].sum() > filled
         for n, (cell, text, parts) in enumerate(zip(distinct, self.texts, split, strict=True)):
@@ -39,13 +39,12 @@ class Column:
             elif number := numbers.parse(digits):
                 self.readings[n] = number.point, number.comma
                 self.units.add((number.unit + unit).strip() or "no unit" * int(has_units))
-                typed.append(number)
-        self.mark = numbers.proven_mark(typed)
+        no_point, no_comma = np.isnan(self.readings).sum(axis=0)  # 1,5 counts here, but not 1,234
+        self.mark = None if no_point == no_comma else "." if no_comma > no_point else ","
         self.habits = ({self.mark} if self.mark else set()) | {"NA"}.intersection(self.texts)
         is_number = ~np.isnan(self.readings).all(axis=1)
-        self.is_code = any(map(_CODE.fullmatch, self.texts[is_number])) and all(
-            text.isdigit() for text in self.texts[is_number]
-        )
+        spelled = self.texts[is_number]
+        self.is_code = any(map(_CODE.fullmatch, spelled)) and all(map(str.isdigit, spelled))
         found = self.counts[is_number].sum()
         self.is_numeric = not self.is_code and (2 * found > filled or not filled)
 

@@ -28,6 +28,7 @@ _HEAD_CHARACTERS = 2_000_000
 _LONGEST_ROW = 1_000_000
 _LEADING_ZERO = re.compile(r"\0 *0[0-9]")
 _DECIMALS = re.compile(r"[.,](\d\d?|\d{4,})\b|\b0[.,]\d|\d{4}[.,]")  # unlike 1,234
+_AS_LINES = bytes.maketrans(b",\0", b".\n")
 _AS_TYPED = dict(keep_default_na=False, skip_blank_lines=False, quoting=csv.QUOTE_NONE)
 _ENCODINGS = {
     "cp1252": "Excel's plain CSV on Windows",
@@ -89,7 +90,7 @@ def _read(text: io.TextIOBase, report: Report, sep: str | None, header: Any) -> 
     # A string for each cell would take ten times the file's size, so the cells are kept joined.
     rows = _even_rows(split(chain(_lines(text), ["\0"])), start, body, report)
     pieces = []
-    while block := list(islice(rows, 500)):
+    while block := list(islice(rows, 20 + 2_000 // len(body.names))):  # so it stays in the cache
         pieces.append(["\0".join(cells) for cells in zip(*block, strict=True)])
     body.columns = [_column("\0".join(parts), body.habits) for parts in zip(*pieces, strict=True)]
     if "," in body.habits:
@@ -196,7 +197,7 @@ def _column(joined: str, habits: set[str]) -> Array:
     marks = {mark for mark in ".," if mark in joined}
     is_plain = not marks or len(marks) == 1 and _DECIMALS.search(joined)
     if is_plain and "\n" not in joined and (marks or not _LEADING_ZERO.search("\0" + joined)):
-        lines = io.StringIO("x\n" + joined.replace(",", ".").replace("\0", "\n") + "\n")
+        lines = io.BytesIO(f"x\n{joined}\n".encode().translate(_AS_LINES))
         values = pd.read_csv(lines, na_values=numbers.MISSING, low_memory=False, **_AS_TYPED).x
         if values.dtype.kind in "if" and not (np.abs(values, dtype=float) >= 1e15).any():
             habits |= marks | ({"NA"} if "NA" in joined else set())

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 # In a column of text, only these mean "missing". "None" and "-" may well be labels.
@@ -66,9 +65,3 @@ def parse(text: str) -> Number | None:
     if after == "%":  # moving the point gives 0.07 for 7%, where dividing need not
         point, comma = (float(f"{value / 100:.15g}") for value in (point, comma))
     return Number(point, comma, before or after)
-
-
-def proven_mark(numbers: Iterable[Number]) -> str | None:
-    """The decimal mark that more of the numbers need. 1,5 needs a comma; 1,234 proves nothing."""
-    lead = sum(math.isnan(number.comma) - math.isnan(number.point) for number in numbers)
-    return None if lead == 0 else "." if lead > 0 else ","

@@ -1,60 +1,41 @@
 """Leaves out the rows that are about the table and not in it. Each gives a warning."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from lfd_aides._text import named
 from lfd_aides._validation import Array
 from lfd_aides.datasets.table import numbers
 from lfd_aides.datasets.table.body import RULE, Body, Report, as_text, numbered
 
-_SUMMARY = re.compile(
-    r"(?:grand |column )?(?:(?P<sum>totals?|sum)|(?P<mean>mean|average|avg)|(?P<median>median)"
-    r"|min|max|minimum|maximum|count|sd|st(?:d|andard|)\W*(?:dev\w*)?)\W*",
+_LONGEST_RUN, _ROUNDING = 5_000, 1e-3
+_STATISTICS = ["sum", "mean", "median"]
+_UNCONFIRMED = "whose Total or Mean does not add up. Delete from the file what is no example."
+_WORD = re.compile(
+    r"\b(?:(?P<sum>(?:sub)?totals?|sum)|(?P<mean>mean|average|avg)|(?P<median>median))\b"
+    r"|^(?P<other>(?:min|max)(?:imum)?|count|n|sd|sem?|st(?:d|andard|)\W*(?:dev\w*)?)\W*$",
     re.IGNORECASE,
 )
 
 
 def trim(body: Body, report: Report) -> None:
-    def cells(n: int) -> list[str]:
-        return [as_text(column[n]) for column in body.columns]
-
-    def drop(places: Sequence[int], what: str) -> None:
-        if 0 < len(places) < len(body.rows):
-            rows, shown = body.rows[places].tolist(), named(filter(None, cells(places[0])), 3)
-            report.doubts.append(f"Left out {numbered(rows)}, {what}: {shown}.")
-            body.rows, *body.columns = (np.delete(c, places) for c in (body.rows, *body.columns))
-
+    cells, drop = body.cells, body.drop
     for edge in 0, -1:
-        drop([edge] * bool(RULE.fullmatch("".join(cells(edge)))), "which has only strokes")
+        drop([edge] * bool(RULE.fullmatch("".join(cells(edge)))), "which has only strokes", report)
     if len(body.columns) == 1:
         return
     if body.columns[-1].dtype == object:
         alike = (n for n, cell in enumerate(body.columns[-1]) if as_text(cell) == body.names[-1])
-        drop([n for n in alike if cells(n) == body.names], "where the names are repeated")
+        drop([n for n in alike if cells(n) == body.names], "where the names are repeated", report)
     for _ in range(3):
-        drop([0] * _starts_with_names(body.columns), "which has words, such as units or names")
+        drop([0] * _starts_with_names(body.columns), "which has words, such as units", report)
 
     last = end = len(body.rows)
     while end > 1 and body.columns[0].dtype == object and not any(cells(end - 1)[1:]):
         end -= 1
     after_gap = (n for n in range(end, last) if body.rows[n] > body.rows[n - 1] + 1)
-    drop(range(next(after_gap, last), last), "a remark below the table")
-
-    last = end = len(body.rows)
-    while end > 2 and _summary_word(body.columns, end - 1):
-        end -= 1
-    for n in range(end, last):
-        if statistic := _summary_word(body.columns, n).lastgroup:
-            if any(_sums_up(column[: n + 1], statistic) for column in body.columns):
-                return drop(range(n, last), "a total or other summary")
-            report.doubts.append(
-                f"Kept row {body.rows[n]}, which is not the {statistic} of the rows above it: "
-                f"{named(filter(None, cells(n)), 3)}. If it is no example, delete it from the file."
-            )
+    drop(range(next(after_gap, last), last), "a remark below the table", report)
 
 
 def _starts_with_names(columns: list[Array]) -> bool:
@@ -71,16 +52,58 @@ def _starts_with_names(columns: list[Array]) -> bool:
     return unlike > 1
 
 
-def _summary_word(columns: list[Array], n: int) -> Any:
-    """Return the match of a word such as Total in that row, unless it is a label used above."""
-    words = ((_SUMMARY.fullmatch(as_text(column[n])), column) for column in columns)
-    return next((word for word, column in words if word and column[n] not in column[:n]), None)
+def summaries(body: Body, amounts: pd.DataFrame, report: Report) -> list[int]:
+    """Return the places of some rows that sum up others. A word such as Total proves nothing."""
+    down = np.arange(len(amounts))
+    orders = down, down[::-1], down[1:], down[-2::-1]  # a grand total may stand at the other end
+    columns = (amounts[name].fillna(0).to_numpy(float) for name in amounts)
+    totals = (order[_totals(values[order])].tolist() for values in columns for order in orders)
+    if places := sorted(max(totals, key=len, default=[])):
+        return places
+    for cells in (column for column in body.columns if column.dtype == object and amounts.size):
+        found = ((cell, _WORD.search(as_text(cell))) for cell in set(cells))
+        words = pd.Series(cells).map({cell: word.lastgroup for cell, word in found if word})
+        if places := _by_word(words, amounts):
+            return places
+        kept = [n for n in words.index[words == "sum"] if re.search(r"(?i)totals?\W*$", cells[n])]
+        if kept or words.iloc[-1] in _STATISTICS and cells[-1] not in cells[:-1]:
+            rows = numbered(body.rows[kept or [-1]].tolist())
+            report.doubts.append(f"Kept {rows}, {_UNCONFIRMED}")
+    return []
 
 
-def _sums_up(column: Array, statistic: str) -> bool:
-    """Whether the last cell is that statistic of the others, with either decimal mark."""
-    if not numbers.parse(as_text(column[-1])):
-        return False
-    parsed = filter(None, map(numbers.parse, map(as_text, column)))
-    *above, last = (number[:2] for number in parsed)
-    return bool(above) and any(np.abs(getattr(np, statistic)(above, 0) - last) < np.abs(last) / 100)
+def _totals(values: Array) -> list[int]:
+    """Return the ends of the runs that follow one another from the top, and end in their sums."""
+    ends: list[int] = []
+    inner, start, repeats = list[float](), 0, 0
+    while start < len(values) and repeats <= 3 + 0.7 * len(ends):  # 7, 7, 4, 4 proves nothing
+        run = values[start : start + _LONGEST_RUN]
+        if end := np.flatnonzero(abs(run.cumsum() - 2 * run) < _ROUNDING * abs(run)).max(initial=0):
+            repeats += end == 1 or run[end] in run[:end]
+            inner.append(run[end])
+        elif not np.isclose(np.cumsum(inner[::-1]), run[0], _ROUNDING).any():
+            break  # nor is it a total of totals
+        ends.append(start + end)
+        start += end + 1
+    # Small numbers add up by chance, but then their sums do not stand out from the column.
+    parts = np.unique(abs(np.delete(values, ends))) if ends else [1]
+    high = [n for n in ends if abs(values[n]) > 1.1 * parts[-1]]
+    heights, left = np.unique(abs(values[high])) / parts[-1], len(values) - start
+    is_proof = heights.sum() >= max(2, 20 / len(parts)) and (left < 4 or len(heights) >= 3)
+    return (high if left else ends) if is_proof else []
+
+
+def _by_word(words: pd.Series, amounts: pd.DataFrame) -> list[int]:
+    """Return the places of rows such as Mean and SD, if most are true of the rows above them."""
+    for statistic in filter(set(words.dropna()).__contains__, _STATISTICS):
+        blocks = words.isna().cumsum()
+        is_summary = words.isin(_STATISTICS).groupby(blocks).cummax()
+        runs = blocks.where(is_summary).bfill()
+        above = amounts[~is_summary].groupby(runs)
+        stated = amounts[words == statistic].groupby(runs).first()
+        slack = above.std().fillna(0) / 25 - (stated - above.agg(statistic)).abs()  # for rounding
+        is_proof = (slack > 0).sum() > max(len(stated) / 2, not is_summary.iloc[-1])
+        if len(agreeing := slack.index[(slack.loc[:, is_proof] >= 0).any(axis=1)]):
+            is_second = pd.concat([runs, words], axis=1).duplicated() & (words != "other")
+            return words.index[is_summary & runs.isin(agreeing) & ~is_second].tolist()
+    return []

@@ -3,11 +3,11 @@
 import re
 import zipfile
 import zlib
-from contextlib import closing
 from typing import Any, BinaryIO
 
 import numpy as np
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils import range_boundaries
 
 from lfd_aides._quiet import no_warnings
 from lfd_aides._text import named, quoted, some
@@ -26,12 +26,13 @@ _RECALCULATE = "Open the file in Excel or LibreOffice, recalculate it, and save 
 
 def read(stream: BinaryIO, report: Report, header: Any, sheet: str | int | None) -> Body:
     try:
-        with zipfile.ZipFile(stream) as archive:
+        book = ExcelReader(stream, read_only=True, data_only=True)
+        with book.archive as archive, no_warnings(module="openpyxl"):  # of styles and extensions
             require_size(sum(part.file_size for part in archive.infolist()), "unpacks to")
-        with no_warnings(module="openpyxl"):  # about styles and extensions
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            with closing(book):
-                rows = _rows(book[_choose_sheet(book, sheet, report)], report)
+            book.read()
+            name = _choose_sheet(book.wb, sheet, report)
+            parts = {each.name: link.target for each, link in book.parser.find_sheets()}
+            rows = _rows(book.wb[name], archive.read(parts[name]), report)
     except _DAMAGE as error:
         raise ValueError(
             f"The file is damaged, or is an archive but not an xlsx workbook ({error}). "
@@ -45,7 +46,7 @@ def read(stream: BinaryIO, report: Report, header: Any, sheet: str | int | None)
     return Body(names or [""] * len(columns), columns, np.array(kept), set())
 
 
-def _rows(sheet: Any, report: Report) -> dict[int, list[Any]]:
+def _rows(sheet: Any, xml: bytes, report: Report) -> dict[int, list[Any]]:
     """Return the rows that hold anything, equally long, by their numbers."""
     rows, widest, width = {}, 0, 0
     sheet.reset_dimensions()  # the extent that a file states may be wrong, or absent
@@ -58,9 +59,7 @@ def _rows(sheet: Any, report: Report) -> dict[int, list[Any]]:
         if filled := row and names_row.extent(list(map(as_text, row))):
             rows[n], width = list(row[:filled]), max(width, filled)
     require_width(width)
-    with sheet._get_source() as source:  # openpyxl streams neither of these two
-        xml = source.read()
-    formulas = _FORMULA.findall(xml)
+    formulas = _FORMULA.findall(xml)  # openpyxl streams neither these nor the merged cells
     if unsaved := [cell.decode() for cell, value in formulas if not value]:
         raise ValueError(f"The formulas in {some(unsaved)} have no saved values. {_RECALCULATE}")
     if {value for _, value in formulas} == {b"0"}:
@@ -68,7 +67,7 @@ def _rows(sheet: Any, report: Report) -> dict[int, list[Any]]:
     for cells in rows.values():
         cells += [None] * (width - len(cells))
     for merged in sorted(map(bytes.decode, _MERGED.findall(xml))):
-        left, top, right, bottom = openpyxl.utils.range_boundaries(merged)
+        left, top, right, bottom = range_boundaries(merged)
         if top in rows and left <= width:
             is_title = rows[top].count(None) == width - 1
             span = 1 if is_title else min(right, width) - left + 1
@@ -80,10 +79,8 @@ def _rows(sheet: Any, report: Report) -> dict[int, list[Any]]:
 
 def _choose_sheet(book: Any, sheet: str | int | None, report: Report) -> str:
     names = [each.title for each in book.worksheets]
-    if sheet in names:
-        return str(sheet)
-    if type(sheet) is int and 0 <= sheet < len(names):
-        return names[sheet]
+    if name := (dict(enumerate(names)) | {name: name for name in names}).get(sheet):
+        return name
     if sheet is not None:
         raise ValueError(f"There is no sheet={sheet!r}. The sheets are {named(names, 20)}.")
     tops = {n: book[n].iter_rows(max_row=names_row.HEAD_ROWS, values_only=True) for n in names}
