@@ -37,7 +37,12 @@ def flaw(column: pd.Series) -> str:
     by_chance = len(known) + span * np.expm1(-len(known) / span)
     counts_up = span <= 2 * len(known) and len(known) - distinct <= by_chance / 4 - 1
     is_named = re.search(r"(^|[\W_])(?i:id)$|[a-z]I[Dd]$", str(column.name))
-    return "id-like" * bool((counts_up or is_named) and distinct >= 8 and (known % 1 == 0).all())
+    # Ids drawn at random fill a wide range evenly. Amounts are round, or thin out toward its ends.
+    places = (np.unique(known) - float(known.min())) / span
+    is_even = np.abs(places - np.linspace(0, 1, distinct)).max() < 1.8 / distinct**0.5
+    is_drawn = span > 7e5 and distinct >= 30 and is_even and places.std() > 0.26
+    is_id = counts_up or is_named or is_drawn and (known % 10 == 0).mean() < 0.4
+    return "id-like" * bool(is_id and distinct >= 8 and (known % 1 == 0).all())
 
 
 def holds_classes(target: pd.Series) -> bool:
@@ -69,6 +74,9 @@ def remarks(problem: Problem) -> Iterator[str]:
         yield f"One class has {share:.0%} of the rows, so judge every error against the baseline's."
     if many := [name for name in problem.texts if problem.rows[name].nunique() > MOST_LABELS]:
         yield f"All but the {MOST_LABELS - 1} commonest labels count as one, in {named(many)}."
+    large = (problem.rows[name].dropna() for name in problem.numbers)
+    if ids := [x.name for x in large if x.min() > 9_999 and (x % 1 == 0).all() and x.is_unique]:
+        yield f"Some whole numbers are large and never repeat. If they are ids, add without={ids}."
 
 
 def alarms(problem: Problem, flaws: dict[str, str]) -> Iterator[str]:

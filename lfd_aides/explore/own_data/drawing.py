@@ -89,18 +89,9 @@ def directions(problem: Problem, rows: pd.DataFrame) -> Figure:
     ticks = {float(n): f"{_cut(names[i], 16)} {n + 1}" for n, i in enumerate(shown)}
     signs = [look.area_key("−1", "#67001F"), look.area_key("+1", "#053061")]
     keys, steps = look.class_keys([_cut(str(kind)) for kind in kinds]), 1 + len(r) // 5
+    square = "", "", edges, edges[::-1]
     panels = [
-        Panel(
-            "Correlations",
-            "",
-            "",
-            edges,
-            edges[::-1],
-            xticks=numbers,
-            yticks=ticks,
-            legend=signs,
-            width=1.7,
-        ),
+        Panel("Correlations", *square, xticks=numbers, yticks=ticks, legend=signs, width=1.7),
         Panel("PCA", "directions", "variance kept", ylim=(0, 1), xticks=range(0, len(kept), steps)),
         Panel("The top two", "z₁", "z₂", legend=keys),
     ]

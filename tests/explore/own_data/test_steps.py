@@ -206,6 +206,26 @@ def test_poor_columns_are_named_and_left_out_unless_chosen(project_of):
     assert list(project_of(table, target="spent", features=["id"]).folds()[0]) == ["id"]
 
 
+@pytest.mark.parametrize("N", [80, 2_000])
+def test_ids_drawn_at_random_are_left_out_and_large_amounts_are_not(project_of, N):
+    rng = np.random.default_rng(N)
+    ids = {"pupil": (10**5, 10**6), "account": (0, 10**9), "phone": (2 * 10**9, 10**10)}
+    table = pd.DataFrame({name: rng.integers(*span, N) for name, span in ids.items()}).assign(
+        people=rng.lognormal(14, 1, N).round(),
+        pixels=rng.normal(5e6, 1e6, N).round(),
+        price=rng.integers(100, 2_000, N) * 1_000,
+        y=rng.normal(size=N),
+    )
+    assert project_of(table).numbers == ["people", "pixels", "price"]
+
+
+def test_what_may_be_an_id_is_questioned_and_the_cure_works(project_of):
+    table = customers().assign(roll=[*range(20230000, 20230525, 7), *range(20240000, 20240525, 7)])
+    (said,) = columns.remarks(project_of(table, target=PAID)._problem)
+    assert said.endswith("If they are ids, add without=['roll'].")
+    assert not list(columns.remarks(project_of(table, target=PAID, without=["roll"])._problem))
+
+
 def test_features_past_the_limit_are_named(project_of):
     table = pd.DataFrame(np.random.default_rng(0).random((30, 504))).add_prefix("x")
     project = project_of(table)
