@@ -55,7 +55,7 @@ def read(
 
 
 def _check_keywords(sep: Any, decimal: Any, header: Any) -> None:
-    if sep not in {None, delimited.SPACES, *map(chr, range(1, 128))} - set('"\r\n'):
+    if sep not in (None, delimited.SPACES, *map(chr, range(1, 128))) or sep in ('"', "\r", "\n"):
         raise ValueError(f"sep={sep!r} must be one character, such as ';', or r'\\s+' for spaces.")
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal={decimal!r} must be '.' or ','.")

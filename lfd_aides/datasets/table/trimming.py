@@ -11,12 +11,13 @@ from lfd_aides.datasets.table.body import RULE, Body, Report, as_text, numbered
 
 _LONGEST_RUN, _ROUNDING = 5_000, 1e-3
 _STATISTICS = ["sum", "mean", "median"]
-_UNCONFIRMED = "whose Total or Mean does not add up. Delete from the file what is no example."
+_UNCONFIRMED = "whose Total or Mean is not that of the rows above. Delete whatever is no example."
 _WORD = re.compile(
     r"\b(?:(?P<sum>(?:sub)?totals?|sum)|(?P<mean>mean|average|avg)|(?P<median>median))\b"
-    r"|^(?P<other>(?:min|max)(?:imum)?|count|n|sd|sem?|st(?:d|andard|)\W*(?:dev\w*)?)\W*$",
+    r"|^(?P<other>(?:min|max)(?:imum)?|count|n|range|var(?:iance)?|sd|sem?|st\w*\W*dev.*|std)\W*$",
     re.IGNORECASE,
 )
+_LAST_WORD = re.compile(r"(totals?|sum|mean|average|avg|median)\W*$", re.IGNORECASE)
 
 
 def trim(body: Body, report: Report) -> None:
@@ -29,7 +30,7 @@ def trim(body: Body, report: Report) -> None:
         alike = (n for n, cell in enumerate(body.columns[-1]) if as_text(cell) == body.names[-1])
         drop([n for n in alike if cells(n) == body.names], "where the names are repeated", report)
     for _ in range(3):
-        drop([0] * _starts_with_names(body.columns), "which has words, such as units", report)
+        drop([0] * _starts_with_names(body.columns), "which has words, not values", report)
 
     last = end = len(body.rows)
     while end > 1 and body.columns[0].dtype == object and not any(cells(end - 1)[1:]):
@@ -65,10 +66,9 @@ def summaries(body: Body, amounts: pd.DataFrame, report: Report) -> list[int]:
         words = pd.Series(cells).map({cell: word.lastgroup for cell, word in found if word})
         if places := _by_word(words, amounts):
             return places
-        kept = [n for n in words.index[words == "sum"] if re.search(r"(?i)totals?\W*$", cells[n])]
-        if kept or words.iloc[-1] in _STATISTICS and cells[-1] not in cells[:-1]:
-            rows = numbered(body.rows[kept or [-1]].tolist())
-            report.doubts.append(f"Kept {rows}, {_UNCONFIRMED}")
+        is_odd = (words == "sum") | words.notna() & ~pd.Series(cells).duplicated(keep=False)
+        if kept := [body.rows[n] for n in words.index[is_odd] if _LAST_WORD.search(cells[n])]:
+            report.doubts.append(f"Kept {numbered(kept)}, {_UNCONFIRMED}")
     return []
 
 
@@ -97,12 +97,12 @@ def _by_word(words: pd.Series, amounts: pd.DataFrame) -> list[int]:
     """Return the places of rows such as Mean and SD, if most are true of the rows above them."""
     for statistic in filter(set(words.dropna()).__contains__, _STATISTICS):
         blocks = words.isna().cumsum()
-        is_summary = words.isin(_STATISTICS).groupby(blocks).cummax()
+        is_summary = words.notna() & words.isin(_STATISTICS).groupby(blocks).transform("any")
         runs = blocks.where(is_summary).bfill()
         above = amounts[~is_summary].groupby(runs)
         stated = amounts[words == statistic].groupby(runs).first()
         slack = above.std().fillna(0) / 25 - (stated - above.agg(statistic)).abs()  # for rounding
-        is_proof = (slack > 0).sum() > max(len(stated) / 2, not is_summary.iloc[-1])
+        is_proof = (slack > 0).sum() > max(len(stated) / 2, not is_summary.tail(3).any())
         if len(agreeing := slack.index[(slack.loc[:, is_proof] >= 0).any(axis=1)]):
             is_second = pd.concat([runs, words], axis=1).duplicated() & (words != "other")
             return words.index[is_summary & runs.isin(agreeing) & ~is_second].tolist()

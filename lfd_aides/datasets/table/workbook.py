@@ -79,8 +79,10 @@ def _rows(sheet: Any, xml: bytes, report: Report) -> dict[int, list[Any]]:
 
 def _choose_sheet(book: Any, sheet: str | int | None, report: Report) -> str:
     names = [each.title for each in book.worksheets]
-    if name := (dict(enumerate(names)) | {name: name for name in names}).get(sheet):
-        return name
+    if sheet in names:
+        return str(sheet)
+    if type(sheet) is int and 0 <= sheet < len(names):
+        return names[sheet]
     if sheet is not None:
         raise ValueError(f"There is no sheet={sheet!r}. The sheets are {named(names, 20)}.")
     tops = {n: book[n].iter_rows(max_row=names_row.HEAD_ROWS, values_only=True) for n in names}
