@@ -31,10 +31,11 @@ def load_digits(path: str | Path | None = None) -> tuple[Array, Array]:
             text = file.read(_LARGEST_FILE + 1)
         if len(text) > _LARGEST_FILE:
             raise ValueError(f"it is over the limit of {_LARGEST_FILE // 10**6} MB of text")
+        text = text.replace(";", " ").replace('"', " ")
         if not (text := re.sub(r"\A(?:[^\W\d].*|\s)*", "", text)):  # less a title or a header
             raise ValueError("it holds no digits")
-        text = text.replace(",", "." if re.search("[;\t]", text) else " ").replace(";", " ")
-        rows = np.loadtxt(text.splitlines(), ndmin=2)
+        is_decimal = len(re.findall(r"(?<!\S)\S*\d(?!\S)", text.partition("\n")[0])) == 257
+        rows = np.loadtxt(text.replace(",", "." if is_decimal else " ").splitlines(), ndmin=2)
     except (ValueError, gzip.BadGzipFile, EOFError) as error:
         cause = str(error).split(";")[0].rstrip(".")  # the rest advises NumPy's own arguments
         raise ValueError(f"{path.name} cannot be read: {cause}. {_FORMAT}") from None

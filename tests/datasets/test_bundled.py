@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pytest
@@ -45,8 +46,11 @@ def test_intensity_and_symmetry_by_hand():
         TEXT.replace(" \n", "\n").replace(" ", ","),
         TEXT.replace(" ", "\t"),
         TEXT.replace(" ", ";").replace(".", ","),
+        TEXT.replace(".", ","),
+        TEXT.replace(" \n", "\n").replace(" ", ", "),
+        re.sub(r"\S+", r'"\g<0>"', TEXT),
     ],
-    ids=["clean", "windows", "title", "commas", "tabs", "decimal commas"],
+    ids=["clean", "windows", "title", "commas", "tabs", "; and 0,5", "0,5", "lists", "quoted"],
 )
 def test_a_digits_file_as_people_save_it(tmp_path, text):
     (tmp_path / "plain").write_bytes(text.encode())

@@ -2,13 +2,22 @@
 
 import warnings
 from os import PathLike
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def load_table(path: str | PathLike[str] | BinaryIO, **keywords: Any) -> "pd.DataFrame":
+def load_table(
+    path: str | PathLike[str] | BinaryIO,
+    *,
+    sep: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header: int | Literal["infer"] | None = "infer",
+    sheet: str | int | None = None,
+    missing: Any = None,
+) -> "pd.DataFrame":
     """A CSV, TSV or xlsx file of up to 600 MB as a data frame whose columns are numbers or text.
 
     Titles, empty rows, spaces, decimal commas, money, percents and marks for a missing value are
@@ -27,7 +36,7 @@ def load_table(path: str | PathLike[str] | BinaryIO, **keywords: Any) -> "pd.Dat
     """
     from lfd_aides.datasets.table.assemble import read
 
-    table, report = read(path, **keywords)
+    table, report = read(path, sep, decimal, encoding, header, sheet, missing)
     for doubt in report.doubts:
         warnings.warn(doubt, stacklevel=2)
     table.attrs["notes"] = (*report.doubts, *report.notes)
