@@ -392,6 +392,21 @@ def test_rows_that_add_up_by_chance_or_by_pattern_are_kept():
     assert len(load(pd.DataFrame(table).to_csv(index=False))) == N
 
 
+@pytest.mark.parametrize("steps", [12, 20])
+def test_a_series_of_dilutions_is_no_sum(steps):
+    molar = np.tile(512 / 2 ** np.arange(steps), 3)
+    table = pd.DataFrame({"molar": molar, "grams": 58.44 * molar})
+    for order in table, table[::-1]:
+        assert len(load(order.to_csv(index=False))) == len(table)
+
+
+def test_a_sum_in_one_column_of_an_ordinary_row_is_only_questioned():
+    amounts = np.random.default_rng(0).integers(100, 900, 30)
+    table = pd.DataFrame({"day": range(31), "sold": [*amounts, amounts.sum()]})
+    with pytest.warns(UserWarning, match="Kept row 32, where one column holds the sum"):
+        assert len(load(table.to_csv(index=False))) == 31
+
+
 def test_names_are_kept_as_typed_and_made_distinct():
     table = load('a,,a,a (2),"$x_1 <é> ""q""",\n1,2,3,4,5,6\n')
     assert list(table) == ["a", "column 2", "a (3)", "a (2)", '$x_1 <é> "q"', "column 6"]

@@ -1,6 +1,7 @@
 """Leaves out the rows that are about the table and not in it. Each gives a warning."""
 
 import re
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from lfd_aides.datasets.table.body import RULE, Body, Report, as_text, numbered
 _LONGEST_RUN, _ROUNDING = 5_000, 1e-3
 _STATISTICS = ["sum", "mean", "median"]
 _UNCONFIRMED = "whose Total or Mean is not that of the rows above. Delete whatever is no example."
+_MAY_BE_TOTALS = "where one column holds the sum of other rows. Delete whatever is no example."
 _WORD = re.compile(
     r"\b(?:(?P<sum>(?:sub)?totals?|sum)|(?P<mean>mean|average|avg)|(?P<median>median))\b"
     r"|^(?P<other>(?:min|max)(?:imum)?|count|n|range|var(?:iance)?|sd|sem?|st\w*\W*dev.*|std)\W*$",
@@ -58,9 +60,13 @@ def summaries(body: Body, amounts: pd.DataFrame, report: Report) -> list[int]:
     down = np.arange(len(amounts))
     orders = down, down[::-1], down[1:], down[-2::-1]  # a grand total may stand at the other end
     columns = (amounts[name].fillna(0).to_numpy(float) for name in amounts)
-    totals = (order[_totals(values[order])].tolist() for values in columns for order in orders)
-    if places := sorted(max(totals, key=len, default=[])):
-        return places
+    totals = [{tuple(sorted(o[_totals(values[o])].tolist())) for o in orders} for values in columns]
+    if ends := max(sorted(set().union(*totals)), key=len, default=()):
+        # One column can add up by chance. Another must agree, or the rows be marked as different.
+        is_marked = all(any(map(_is_a_mark, body.cells(n))) for n in ends)
+        if is_marked or sum(bool({*ends} & {*chain(*own)}) for own in totals) > 1:
+            return list(ends)
+        report.doubts.append(f"Kept {numbered(body.rows[list(ends)].tolist())}, {_MAY_BE_TOTALS}")
     for cells in (column for column in body.columns if column.dtype == object and amounts.size):
         found = ((cell, _WORD.search(as_text(cell))) for cell in set(cells))
         words = pd.Series(cells).map({cell: word.lastgroup for cell, word in found if word})
@@ -70,6 +76,10 @@ def summaries(body: Body, amounts: pd.DataFrame, report: Report) -> list[int]:
         if kept := [body.rows[n] for n in words.index[is_odd] if _LAST_WORD.search(cells[n])]:
             report.doubts.append(f"Kept {numbered(kept)}, {_UNCONFIRMED}")
     return []
+
+
+def _is_a_mark(cell: str) -> bool:
+    return not cell or bool(_WORD.search(cell))
 
 
 def _totals(values: Array) -> list[int]:
@@ -87,7 +97,8 @@ def _totals(values: Array) -> list[int]:
         start += end + 1
     # Small numbers add up by chance, but then their sums do not stand out from the column.
     parts = np.unique(abs(np.delete(values, ends))) if ends else [1]
-    high = [n for n in ends if abs(values[n]) > 1.1 * parts[-1]]
+    is_doubled = np.isclose(values, 2 * np.roll(values, 1), 0.01)  # as in a series of dilutions
+    high = [n for n in ends if abs(values[n]) > 1.1 * parts[-1] and not is_doubled[n]]
     heights, left = np.unique(abs(values[high])) / parts[-1], len(values) - start
     is_proof = heights.sum() >= max(2, 20 / len(parts)) and (left < 4 or len(heights) >= 3)
     return (high if left else ends) if is_proof else []
