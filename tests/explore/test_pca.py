@@ -72,11 +72,11 @@ def test_variance_and_error_trade_off_exactly(lesson):
     readings = {}
     for degrees in range(0, 181, 5):
         sentence = lesson.says("turn_direction", angle=degrees)
-        variance, error, *total = readings[degrees] = numbers(r"is (\d+\.\d+)", sentence)
+        variance, error, total = readings[degrees] = numbers(r"is (\d+\.\d+)", sentence)
         v = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
         assert variance == pytest.approx(v @ sigma @ v, abs=0.0051)
         assert error == pytest.approx(sigma.trace() - v @ sigma @ v, abs=0.0051)
-        assert total == [round(sigma.trace(), 2)] * (degrees >= 60)
+        assert total == round(sigma.trace(), 2)
     assert max(readings, key=lambda a: readings[a][0]) == 60
     assert min(readings, key=lambda a: readings[a][1]) == 60
     assert max(readings, key=lambda a: readings[a][1]) == 150

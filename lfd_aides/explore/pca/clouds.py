@@ -39,7 +39,7 @@ def turn_direction(marks: Array, experiment: Callable = project, names: list[str
         _axis(plane, angle, "v")
         _projection(plane, X, rebuilt[angles.index(angle)])
         kept, lost = budget.draw(curve, angle, whole=angle >= best)
-        if angle >= best:  # any sooner, the total would give the answer away
+        if angle >= best:  # any sooner, the flat line would give the answer away
             curve.axhline(total, color=INK, ls=":", lw=1.5)
             look.label(curve, (180, total), "total", dy=10, ha="right")
         v, both = _unit(angle), kept + lost
@@ -47,8 +47,8 @@ def turn_direction(marks: Array, experiment: Callable = project, names: list[str
         look.bars(curve, angle + 3, lost, look.tint(RED, 0.4), 6)
         return (
             f"At {angle}°, v = ({signed(v[0])}, {signed(v[1])}). The variance of z is {kept:.2f} "
-            f"and the reconstruction error is {lost:.2f}."
-        ) + f" Before rounding, their sum is {both:.2f}." * (angle >= best)
+            f"and the reconstruction error is {lost:.2f}. Before rounding, their sum is {both:.2f}."
+        )
 
     curve = budget.panel("", "", [0, 1.12 * total], xticks=_ANGLES[::6])
     plane = _plane("", names, reach, 1.35, {"● student": GREY, "◆ rebuilt": BLUE, "— lost": RED})
