@@ -2,7 +2,6 @@
 
 import base64
 import logging
-import os
 import re
 import shutil
 import subprocess
@@ -90,7 +89,7 @@ class _SandboxedKernel(OwnKernel):
     def __init__(self, folder: Path, files: Path) -> None:
         super().__init__(connection_file=str(folder / "kernel.json"))
         self._places = [folder, files.parents[1], Path.home()]
-        self._variables = os.environ | ONE_THREAD | sandbox.furnish(folder, files)
+        self._variables = ONE_THREAD | sandbox.furnish(folder, files)
 
     def format_kernel_cmd(self, extra_arguments: list[str] | None = None) -> list[str]:
         launcher = [sys.executable, "-P", "-m", sandbox.__name__, *map(str, self._places)]

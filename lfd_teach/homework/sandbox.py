@@ -4,6 +4,7 @@ Run as a program, with its folder and the course's, this confines itself and bec
 """
 
 import os
+import re
 import runpy
 import shutil
 import site
@@ -15,6 +16,10 @@ import lfd_aides
 
 WORK = Path("parent", "work")  # so that even `..` is the student's own
 _SYSTEM = "/bin", "/etc", "/lib", "/lib64", "/nix", "/proc", "/sys", "/usr", "/dev/urandom"
+# What Python needs. Any other variable may hold a token, which an error could carry into feedback.
+_INHERITED = re.compile(
+    r"PATH|PYTHON\w+|(DY)?LD_\w+|LANG|LC_\w+|TZ|CONDA_PREFIX|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT"
+)
 
 
 def can_confine() -> bool:
@@ -27,7 +32,7 @@ def can_confine() -> bool:
 
 
 def furnish(folder: Path, files: Path) -> dict[str, str]:
-    """Fill an empty folder with the assignment's files. Return the kernel's own variables."""
+    """Fill an empty folder with the assignment's files. Return all of the kernel's variables."""
     import matplotlib.font_manager
 
     shutil.copytree(files, folder / WORK, ignore=shutil.ignore_patterns("*.ipynb", ".*"))
@@ -38,6 +43,7 @@ def furnish(folder: Path, files: Path) -> dict[str, str]:
         shutil.copy(fonts, home)
     homes = "HOME USERPROFILE IPYTHONDIR MPLCONFIGDIR XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME"
     return {
+        **{name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)},
         **dict.fromkeys(homes.split(), str(home)),
         **dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(temporary)),
         **dict.fromkeys(["PIP_DRY_RUN", "PIP_NO_INDEX"], "1"),

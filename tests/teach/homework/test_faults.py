@@ -35,6 +35,14 @@ def test_a_kernel_that_dies_alone_with_memory_to_spare_ended_itself(tmp_path):
     assert outputs_of(KILLED, tmp_path, alone=True)[0].evalue == "It ended the kernel."
 
 
+@pytest.mark.slow
+def test_a_notebook_cannot_read_the_graders_secrets_from_its_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("CANVAS_TOKEN", "secret")
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    source = "import os\nprint(os.getenv('CANVAS_TOKEN'), os.getenv('TZ'))"
+    assert outputs_of(source, tmp_path, alone=True)[0].text == "None Asia/Tokyo\n"
+
+
 @pytest.mark.parametrize(("faults", "status", "score"), [(1, 0, "2"), (2, 1, "")])
 def test_a_fault_is_tried_again_alone_and_then_in_the_next_run(
     term, monkeypatch, faults, status, score
