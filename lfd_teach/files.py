@@ -31,5 +31,10 @@ def read_notebook(path: Path) -> "NotebookNode":
         raise Refusal(f"{path} is not a readable notebook: {error}") from None
 
 
+def assignments_in(folder: Path) -> dict[str, Path]:
+    """Return each NAME/NAME.ipynb by its name, as nbgrader lays them out."""
+    return {p.stem: p for p in sorted(folder.glob("*/*.ipynb")) if p.stem == p.parent.name}
+
+
 def is_hidden_or_outside(name: str) -> bool:
     return bool(Path(name).anchor) or any(part.startswith(".") for part in Path(name).parts)

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lfd_teach.errors import Refusal
-from lfd_teach.files import is_hidden_or_outside, read_notebook, write
+from lfd_teach.files import assignments_in, is_hidden_or_outside, read_notebook, write
 from lfd_teach.homework.cells import Cell, cell_from
 from lfd_teach.homework.masters import (
     Question,
@@ -96,8 +96,7 @@ def compose(title: str, masters: dict[str, NotebookNode], wanted: list[str]) -> 
 
 
 def _masters(sources: Path) -> dict[str, Path]:
-    found = {p.stem: p for p in sorted(sources.glob("*/*.ipynb")) if p.stem == p.parent.name}
-    if not found:
+    if not (found := assignments_in(sources)):
         raise Refusal(f"{sources} holds no master such as hw1/hw1.ipynb. Name a course folder.")
     return found
 

@@ -20,7 +20,7 @@ from sqlalchemy import create_engine, inspect
 from traitlets.config import Config, PyFileConfigLoader
 
 from lfd_teach.errors import Refusal
-from lfd_teach.files import digest, read_notebook, write
+from lfd_teach.files import assignments_in, digest, read_notebook, write
 from lfd_teach.homework.masters import vary
 
 _CONFIG = "nbgrader_config.py"
@@ -46,7 +46,7 @@ c.HTMLExporter.filters = {"markdown2html": "lfd_teach.homework.markup.prose"}
 
 
 def init(root: Path, masters: Path, variant: str | None = None) -> None:
-    found = sorted(p.parent for p in masters.glob("*/*.ipynb") if p.stem == p.parent.name)
+    found = [path.parent for path in assignments_in(masters).values()]
     if not found:
         raise Refusal(
             f"{masters} holds no master such as hw1/hw1.ipynb. The masters are not installed with "
@@ -88,12 +88,12 @@ class Assignment:
         self.config.CourseDirectory.root = str(self.root)
         self.course = CourseDirectory(config=self.config)
         sources = self.root / self.course.source_directory
-        known = sorted(p.stem for p in sources.glob("*/*.ipynb") if p.stem == p.parent.name)
+        known = assignments_in(sources)
         if not known:
             raise Refusal(f"{root} is not a course folder. Make one with: lfd-aides homework init")
         if name not in known:
             raise Refusal(f"{root} has no source/{name}/{name}.ipynb. It has {', '.join(known)}.")
-        self.master = sources / name / f"{name}.ipynb"
+        self.master = known[name]
         self.released = self.root / self.course.release_directory / name / self.master.name
         self.records = self.root / "records" / name
         self.roster = self.records / "roster.csv"

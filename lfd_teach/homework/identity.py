@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from lfd_teach.homework.names import is_personal, words
+from lfd_teach.homework.names import is_personal, squashed, words
 from lfd_teach.homework.records import Record, Upload
 from lfd_teach.homework.roster import Student, plain_id
 
@@ -35,7 +35,7 @@ class Identities:
         """Return the one student of the roster with that id, login, name or number."""
         return (
             _only(self._by_id[plain_id(text)])
-            or _only(self._by_name[plain_id(_squashed(text))])
+            or _only(self._by_name[plain_id(squashed(text))])
             or _only({student for student in self.roster if student.lms_id == text})
         )
 
@@ -108,7 +108,7 @@ class Identities:
             yield "name", upload.name.casefold()
         elif typed:
             yield "content", upload.digest
-        if typed and not named and _squashed(typed) in _runs(upload.name):
+        if typed and not named and squashed(typed) in _runs(upload.name):
             yield self._by_typed_id(upload) or ("id", typed)
 
     def _differ(self, new: Upload, old: Upload) -> bool:
@@ -143,13 +143,13 @@ class Identities:
                 self._by_number[number] or {s for s in self._by_id[number] if not s.lms_id}
             )
         # Moodle numbers groups too, so the name must agree, or be its word for one that is hidden.
-        student, name = _only(self._by_number[number]), _squashed(upload.name)
-        hidden = student and name in ("participant", _squashed(student.lms_id).rstrip(number))
+        student, name = _only(self._by_number[number]), squashed(upload.name)
+        hidden = student and name in ("participant", squashed(student.lms_id).rstrip(number))
         return student if hidden or student in self._by_name[name] else None
 
     def _by_file_name(self, upload: Upload) -> Student | None:
         found = (
-            self._by_name[plain_id(_squashed(upload.name))] if self.is_personal(upload) else set()
+            self._by_name[plain_id(squashed(upload.name))] if self.is_personal(upload) else set()
         )
         if upload.system == "canvas":  # a namesake has another number
             found = {student for student in found if not student.lms_id.isdigit()}
@@ -181,17 +181,13 @@ def _spellings(student: Student) -> set[str]:
     """Canvas files "Ada King" and "King, Ada" as kingada, and Moodle as Ada King."""
     name = words(student.name)
     turned = {"".join(name[n:] + name[:n]) for n in range(len(name))}
-    return {plain_id(_squashed(text)) for text in (*turned, student.id, *student.aliases)} - {""}
+    return {plain_id(squashed(text)) for text in (*turned, student.id, *student.aliases)} - {""}
 
 
 def _runs(name: str) -> set[str]:
     """Each stretch of a name's words."""
     parts = words(name)
     return {"".join(parts[n : n + k + 1]) for n in range(len(parts)) for k in range(_MOST_WORDS)}
-
-
-def _squashed(text: str) -> str:
-    return "".join(words(text))
 
 
 def _digits(text: str) -> str:

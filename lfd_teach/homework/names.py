@@ -36,6 +36,10 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", "".join(letters).casefold())
 
 
+def squashed(text: str) -> str:
+    return "".join(words(text))
+
+
 def is_personal(name: str, assignment: str) -> bool:
     """Not a name such as "hw1 final" or "submission_501", which any student's file could have."""
     own, common = (re.findall(r"\D+?(?=\d|\b)", " ".join(words(n))) for n in (name, assignment))

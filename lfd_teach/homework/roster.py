@@ -11,7 +11,7 @@ from pathlib import Path
 from lfd_aides.checks.seeding import normal_id
 from lfd_teach.errors import Refusal
 from lfd_teach.homework.course import Assignment
-from lfd_teach.homework.names import words
+from lfd_teach.homework.names import squashed, words
 
 LARGEST_ROSTER = 5_000_000  # bytes
 
@@ -80,7 +80,7 @@ def read_roster(path: Path) -> Roster:
 
 def _parse(path: Path) -> Roster:
     header, rows = _read_table(path)
-    points = next((row for row in rows if _POINTS in map(_squashed, row.values())), {})
+    points = next((row for row in rows if _POINTS in map(squashed, row.values())), {})
     rows = [row for row in rows if row is not points and words("".join(row.values()))]
     is_canvas = "id" in header and bool(points or header.keys() & {"sisuserid", "sisloginid"})
     is_worksheet = {"identifier", "grade", "lastmodifiedgrade"} <= header.keys()
@@ -110,8 +110,8 @@ def _parse(path: Path) -> Roster:
         known_as = row.get(name) or joined or row.get("username") or own_id or lms_id
         before_at = [alias.split("@")[0] for alias in aliases if "@" in alias]
         student = Student(known_as, own_id, lms_id, (*aliases, *before_at), raw)
-        is_test_student = is_canvas and _squashed(known_as) in _TEST_STUDENT
-        is_total = _TOTAL.fullmatch(_squashed(known_as)) and not (aliases or lms_id)
+        is_test_student = is_canvas and squashed(known_as) in _TEST_STUDENT
+        is_total = _TOTAL.fullmatch(squashed(known_as)) and not (aliases or lms_id)
         # A total has no id of its own, or in its place the number of students.
         is_total = is_total and own_id in ("", known_as, str(len(rows) - 1))
         if words(known_as) and not is_test_student and not is_total and student not in students:
@@ -140,7 +140,7 @@ def _read_table(path: Path) -> tuple[dict[str, str], list[dict[str, str]]]:
         raise Refusal(f'{path} is not UTF-8 text. Save the roster as "CSV UTF-8".') from None
 
     def known(row: list[str]) -> int:
-        return sum(_squashed(cell) in _KNOWN for cell in row) + 2 * bool(_dates(row))
+        return sum(squashed(cell) in _KNOWN for cell in row) + 2 * bool(_dates(row))
 
     # The header is the row, under the separator, that has the most names that we know.
     starts = [rows[n:] for rows in tables for n in range(min(len(rows), 20)) if known(rows[n])]
@@ -153,7 +153,7 @@ def _read_table(path: Path) -> tuple[dict[str, str], list[dict[str, str]]]:
                 f"{path} has more values than columns in: {row}. Quote names with commas."
             )
     rows = [row + [""] * len(header) for row in rows]
-    names = list(map(_squashed, header))
+    names = list(map(squashed, header))
     if _dates(header):
         names = _in_english(header, [row for row in rows if words("".join(row))])
     columns = {name: n for n, name in enumerate(names) if name}
@@ -171,7 +171,7 @@ def _dates(header: list[str]) -> list[int]:
 
 def _in_english(header: list[str], rows: list[list[str]]) -> list[str]:
     """Return the columns of Moodle's worksheet, which go by their order and their content."""
-    names, (submitted, graded) = list(map(_squashed, header)), _dates(header)
+    names, (submitted, graded) = list(map(squashed, header)), _dates(header)
     before = range(submitted - 1, 1, -1)
     most = next((n for n in before if all(r[n][:1].isdigit() for r in rows)), submitted - 2)
     for n in range(1, most - 1):
@@ -186,7 +186,3 @@ def _in_english(header: list[str], rows: list[list[str]]) -> list[str]:
     names[0], names[most - 1], names[most] = "identifier", "grade", "maximumgrade"
     names[graded] = "lastmodifiedgrade"
     return names
-
-
-def _squashed(text: str) -> str:
-    return "".join(words(text))

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from lfd_teach.homework.feedback import Page
-from lfd_teach.homework.names import words
+from lfd_teach.homework.names import squashed, words
 from lfd_teach.homework.records import Record
 from lfd_teach.homework.roster import Roster, Student
 
@@ -103,7 +103,7 @@ def _is_title_of(name: str, title: str) -> bool:
     """As "Homework 1: Scaling (55)" is of hw1. Only an assignment's column ends in a number."""
     if not (found := re.fullmatch(r"(.*) \(\d+\)", title)):
         return False
-    ours = "".join(words(name)).replace("homework", "hw")
+    ours = squashed(name).replace("homework", "hw")
     theirs = " ".join(words(found[1])).replace("homework", "hw")
     return bool(re.match(" ?".join(map(re.escape, ours)) + r"\b", theirs))
 

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 
 from lfd_teach.errors import Refusal
 from lfd_teach.execute import execute, figures_shown_by
-from lfd_teach.files import read_notebook
+from lfd_teach.files import assignments_in, read_notebook
 from lfd_teach.lab import LECTURE, shipped_notebooks
 
 _SOLUTION = re.compile(r"<summary>Solution</summary>.*?```python\n(.*?)```", re.S)
@@ -114,7 +114,7 @@ def find_lessons(source: Path | None) -> list[Lesson]:
 
 
 def find_homework(course: Path) -> list[Lesson]:
-    paths = sorted(p for p in course.glob("release/*/*.ipynb") if p.stem == p.parent.name)
+    paths = assignments_in(course / "release").values()
     if not paths:
         raise Refusal(f"{course} has no released homework. First run: lfd-aides homework release")
     for path in paths:
