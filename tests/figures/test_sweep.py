@@ -8,7 +8,7 @@ from matplotlib.patches import PathPatch
 from scipy import stats
 
 from lfd_aides.checks import call
-from lfd_aides.figures import Choice, Figure, Slider, Trials, _sweep, _trials, look, sweep
+from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, _sweep, _trials, look, sweep
 from lfd_aides.figures._canvas import Canvas
 from tests.support.notebooks import canvas, says
 
@@ -191,3 +191,24 @@ def test_trials_keep_arrays_by_setting_and_what_the_first_trial_draws():
     )
     with pytest.raises(ValueError, match=r"shape \(2,\), but earlier \(1,\)"):
         Trials(lambda rng, spread: np.ones(spread), SPREAD)
+
+
+def test_a_trace_can_start_away_from_the_opening_and_a_legend_replaces_the_names():
+    both = {"up": [1, 2, 3], "down": [3, 2, 1]}
+    curves = look.Curves(SPREAD, both, traced=True, start=4, legend=True)
+    figure = Figure("", [SPREAD], [curves.panel()], lambda ax, spread: curves.draw(ax, spread))
+    assert [key.get_label() for key in figure.panels[0].legend] == ["up", "down"]
+    with canvas(figure).drawn(figure.state({"spread": 2})):
+        (ax,) = canvas(figure).axes
+        assert ax.lines[0].get_xydata().tolist() == [[2, 2], [4, 3]] and not ax.texts
+
+
+@pytest.mark.parametrize(("height", "is_above"), [(0.56, False), (0.44, True), (0.9, True)])
+def test_a_name_takes_the_side_of_its_point_that_no_line_crosses(height, is_above):
+    def draw(ax):
+        ax.axhline(height)
+        look.tags(ax, (0.5, 0.5), ["name"])
+
+    figure = Figure("", [], [Panel(xlim=(0, 1), ylim=(0, 1))], draw)
+    with canvas(figure).drawn(()) as (_, (_, name)):
+        assert (name.get_position()[1] > 0.5) == is_above

@@ -13,7 +13,6 @@ from scipy.ndimage import uniform_filter
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
 from lfd_aides.explore._batch import lead
-from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 
 Target = Callable[[Array], Array]  # gives +1 or −1 for each point of the square [−1, 1]²
@@ -39,7 +38,7 @@ def islands(f: Target, experiment: Experiment) -> Figure:
     errors = {name: np.stack([E_out, E_out], axis=1) for name, E_out in runs.results.items()}
     for name in names[1:]:
         errors[name][:, versions.index("as given")] = np.nan  # which is not drawn
-    cost = Listed(shares, errors | {"guessing": 0.5}, by=[versions], traced=True)
+    cost = look.Curves(shares, errors | {"guessing": 0.5}, by=[versions], traced=True, legend=True)
 
     def draw(plane: Axes, curve: Axes, share: float, data: str) -> str:
         X, y, kept = runs.first(share)

@@ -14,7 +14,6 @@ from numpy.random import Generator, default_rng
 from lfd_aides._text import plain
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
-from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.hints import rotate, shift
 
@@ -178,7 +177,7 @@ def credit_policy(X: Array, y: Array, experiment: Function, names: Sequence[str]
 
     banks = Trials(bank, sizes, trials=20)
     aucs, hurt = ({name: both[:, :, n] for name, both in banks.results.items()} for n in (0, 1))
-    quality = Listed(lams, aucs, by=[sizes], styles=STYLES, traced=True)
+    quality = look.Curves(lams, aucs, by=[sizes], styles=STYLES, traced=True, legend=True)
     policy = look.Curves(lams, hurt, by=[sizes])
 
     def draw(plane: Axes, curve: Axes, lam: float, N: int) -> str:
@@ -223,7 +222,7 @@ def virtual_digits(X: Array, y: Array, experiment: Function) -> Figure:
         return pairs, {name: np.mean(g != y[new], axis=1) for name, g in guesses.items()}
 
     runs = Trials(learn, hints, trials=5)
-    misread = Listed(lams, runs.results, by=[hints], styles=STYLES, traced=True)
+    misread = look.Curves(lams, runs.results, by=[hints], styles=STYLES, traced=True, legend=True)
 
     def draw(plane: Axes, curve: Axes, lam: float, hint: str) -> str:
         plane.plot(span, span, color=look.GREY, ls="--", lw=1.5)

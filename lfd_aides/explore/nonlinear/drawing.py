@@ -13,7 +13,6 @@ from sklearn.neighbors import kneighbors_graph
 from lfd_aides._text import counted
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
-from lfd_aides.explore._listed import Listed
 from lfd_aides.explore._table import Table
 from lfd_aides.explore.nonlinear import manifolds
 from lfd_aides.explore.nonlinear.manifolds import distortion, isomaps, missed, neighbor_error
@@ -119,12 +118,12 @@ def score_maps(experiment: Experiment) -> Figure:
     """The sheet's maps, scored. `experiment(Z, Z_before, D, strip)` returns a dict of shares."""
     X, flat = manifolds.sheet()
     walks: dict[float, Array] = {m: _walks(X, m) for m in range(7, 23)}
-    maps, sizes = isomaps(walks, flat), Slider("neighbors", "Neighbors m", range(8, 23))
+    maps, sizes = isomaps(walks, flat), Slider("neighbors", "Neighbors m", range(8, 23), 11)
 
     def scores(rng: object, neighbors: int) -> Any:
         return experiment(maps[neighbors], maps[neighbors - 1], walks[neighbors], flat)
 
-    curves = Listed.of(scores, sizes, trials=1, traced=True)
+    curves = look.Curves.of(scores, sizes, trials=1, traced=True, start=8, legend=True)
 
     def draw(chart: Axes, curve: Axes, neighbors: int) -> str:
         _draw_quarters(chart, maps[neighbors], flat[:, 0])
@@ -136,8 +135,7 @@ def score_maps(experiment: Experiment) -> Figure:
 
     on_pca, ticks = distortion(PCA(2).fit_transform(X), flat), sizes.stops[::2]
     panel = curves.panel("Its scores", "off by", [on_pca], yformat="{x:.0%}", xticks=ticks)
-    last_sound = Slider(sizes.name, sizes.label, sizes.stops, 11)  # the curves still start at 8
-    return Figure("Scoring Isomap's maps", [last_sound], [_roll_and_map(maps)[1], panel], draw)
+    return Figure("Scoring Isomap's maps", [sizes], [_roll_and_map(maps)[1], panel], draw)
 
 
 def one_false_link(experiment: Experiment) -> Figure:
@@ -169,7 +167,7 @@ def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Exp
     (sign, classes), points = both.signs(), np.r_[both.X, look.grid(xlim, ylim, 56)]
     old, new, rest = np.split(np.arange(len(points)), [len(X), len(sign)])
     stops = Slider.log_stops(0.01, 10)
-    widths, from_10 = (Slider("width", "Kernel width r", stops, start) for start in (0.4, 10))
+    widths = Slider("width", "Kernel width r", stops, 0.4)
     # The widest is plain PCA, whose signs the others follow.
     maps = {r: call(experiment, X, points, 2, r, shape=points.shape) for r in stops[::-1]}
     maps, found = manifolds.steady(maps, PCA(2).fit(X).transform(points)), {}
@@ -179,7 +177,8 @@ def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Exp
         found[r] = Z, (plus + minus) / 2, (Z[:, 0] - (plus + minus) / 2) * (plus - minus)
     errors = [np.mean((margin[new] > 0) != (sign[new] > 0)) for _, _, margin in found.values()]
     nearest = np.mean(sign[cdist(X_new, X).argmin(axis=1)] != sign[new])
-    cost = Listed(from_10, {"z₁": errors, "a coin": 0.5, "1-NN": nearest}, traced=True)
+    rivals = {"z₁": errors, "a coin": 0.5, "1-NN": nearest}
+    cost = look.Curves(widths, rivals, traced=True, start=10, legend=True)
 
     def draw(plane: Axes, chart: Axes, curve: Axes, width: float) -> str:
         Z, threshold, margin = found[width]
@@ -207,7 +206,7 @@ def digit_map(X: Array, y: Array, experiment: Experiment) -> Figure:
     sizes = Slider("neighbors", "Neighbors m", sorted(maps))
     levels = {"PCA": neighbor_error(flat, y), "pixels": neighbor_error(X, y)}
     errors = [neighbor_error(maps[m], y) for m in sizes.stops]
-    cost = Listed(sizes, {"Isomap": errors, **levels}, traced=True)
+    cost = look.Curves(sizes, {"Isomap": errors, **levels}, traced=True, legend=True)
 
     def draw(chart: Axes, gallery: Axes, curve: Axes, neighbors: int) -> str:
         Z = 2 * (maps[neighbors] - maps[neighbors].min(axis=0)) / np.ptp(maps[neighbors], 0) - 1

@@ -12,7 +12,6 @@ from numpy.random import Generator
 
 from lfd_aides._text import plain, some
 from lfd_aides._validation import Array
-from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import vc_factor
 from lfd_aides.preprocessing import Normalize
@@ -136,7 +135,7 @@ def choose_neighbors(
     credit: tuple[Array, Array], digits: tuple[Array, Array], experiment: Experiment
 ) -> Figure:
     """k-NN on 100 rows of each (X, ±1 labels). `experiment(rng, X, y, ks, N)` is one trial."""
-    ks, from_49 = (Slider("k", "Neighbors k", range(1, 50, 2), start) for start in (7, 49))
+    ks = Slider("k", "Neighbors k", range(1, 50, 2), 7)
     sources, N = Choice("data", "Data", ["credit", "digits"]), 100
 
     def trial(rng: Generator, data: str) -> Errors:
@@ -148,7 +147,9 @@ def choose_neighbors(
     errors = Trials(trial, sources, trials=40).results
     lines = [style[:2] for style in _styles(errors).values()]
     # Traced from the largest k, so that the curves open long, and only the smallest k wait.
-    means = Listed(from_49, errors, by=[sources], styles=lines, log=True, traced=True)
+    means = look.Curves(
+        ks, errors, by=[sources], styles=lines, log=True, traced=True, start=49, legend=True
+    )
 
     def draw(curves: Axes, k: int, data: str) -> str:
         found = dict(zip(errors, means.draw(curves, k, data), strict=True))

@@ -11,7 +11,6 @@ from numpy.random import Generator, default_rng
 
 from lfd_aides._validation import Array
 from lfd_aides.checks import Mistake, call
-from lfd_aides.explore._listed import Listed
 from lfd_aides.figures import Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import ridge_permutation_penalty
 
@@ -106,7 +105,7 @@ def real_optimism(x: Array, f: Array, sigma: float, experiment: Callable[..., An
     runs = Trials(all_data_sets, sigmas, orders, trials=1)
     scores = {name: np.moveaxis(found[0], -1, 0) for name, found in runs.results.items()}
     styles = [(look.INK, "-"), (look.RED, "--"), (look.GREEN, "-."), (look.PURPLE, ":")]
-    curves = Listed(sigmas, scores, by=[orders], styles=styles, log=False)
+    curves = look.Curves(sigmas, scores, by=[orders], styles=styles, log=False, legend=True)
     noise, grid = default_rng(0).normal(size=(len(x), 12)), np.linspace(x.min(), x.max(), 100)
 
     def draw(fits: Axes, means: Axes, order: int, sigma: float) -> str:

@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 
 from lfd_aides._text import counted
 from lfd_aides._validation import Array
-from lfd_aides.explore._listed import Listed
 from lfd_aides.explore._table import Table
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.neighbors import NearestNeighbor
@@ -28,7 +27,9 @@ def greedy_steps(error: Callable[[list[int]], float], names: Sequence[str]) -> F
         "backward": list(greedy_search(error, d, forward=False))[::-1],
     }
     roots = {search: np.sqrt([step.error for step in path]) for search, path in steps.items()}
-    paths = Listed(k, {**roots, f"all {d}": roots["forward"][-1]}, log=False, traced=True)
+    paths = look.Curves(
+        k, {**roots, f"all {d}": roots["forward"][-1]}, log=False, traced=True, legend=True
+    )
 
     def draw(bars: Axes, curve: Axes, k: int, search: str) -> str:
         kept, E_cv, moves = steps[search][k - 1]
@@ -130,7 +131,9 @@ def against_pca(
 
     runs = Trials(cross_validate, trials=2, seed=seed).results  # each by [run, k, row or fold]
     means = {name: found.mean(axis=(0, 2)) for name, found in runs.items()}
-    errors = Listed(k, means | {f"all {d}": means["PCA"][-1]}, log=False, traced=True)
+    errors = look.Curves(
+        k, means | {f"all {d}": means["PCA"][-1]}, log=False, traced=True, legend=True
+    )
     Z = Normalize().fit_transform(X)  # on all the rows: for the picture, and not for the errors
     pair = ForwardSelection(NearestNeighbor(5), 2).fit(Z, y).columns_
     planes = {"selection": Z[:, pair], "PCA": PCA(2).fit_transform(Z)}

@@ -30,12 +30,12 @@ class Curves:
     the stops of `along`. Without the axis of trials it is exact, and has no band. A single number
     in place of the last axis is a level to compare with, and NaN is not drawn.
 
-    Several curves are named where they are, unless `named` is false. `styles` lists a
-    (color, line) for each. The axis is logarithmic if the stops look so, or if `log` says so.
-    A stop at 0 then stands apart, on the left.
+    Several curves are `named` where they are, or in a `legend` if they come to lie on each other.
+    `styles` lists a (color, line) for each. The axis is logarithmic if the stops look so, or if
+    `log` says so. A stop at 0 then stands apart, on the left.
 
-    A `traced` curve is drawn only from the control's opening stop to the current one, so that the
-    picture does not answer a question before the student has dragged.
+    A `traced` curve is drawn only from `start`, or else the control's opening stop, to the current
+    one, so that the picture does not answer a question before the student has dragged.
     """
 
     def __init__(
@@ -47,9 +47,12 @@ class Curves:
         styles: Sequence[tuple[str, str]] = (),
         log: bool | None = None,
         traced: bool = False,
+        start: Any = None,
         named: bool = True,
+        legend: bool = False,
     ) -> None:
-        self._traced, self._named, self._start = traced, named, along.index(along.default)
+        self._traced, self._start = traced, along.index(along.default if start is None else start)
+        self._named, self._legend = named and not legend, legend
         self._controls, self._axis = (along, *by), _Axis(along, log)
         self._styles = dict(zip(results, itertools.cycle(styles or _STYLES)))
         shape = tuple(len(control.stops) for control in (*by, along))
@@ -126,12 +129,14 @@ class Curves:
             (mean - half_width, mean + half_width) for mean, half_width in self._results.values()
         ]
         changes = self._traced or self._controls[1:]
+        keys = [marks.key(name, color, line=line) for name, (color, line) in self._styles.items()]
         own: dict[str, Any] = {
             "xlabel": self._controls[0].label,
             "xlim": around(self._axis.places, self._axis.log, self._axis.margin),
             "xlog": self._axis.log,
             "xticks": self._axis.ticks,
             "ylim": around([*np.ravel(edges), *including], options.get("ylog", False)),
+            "legend": keys if self._legend else (),
             # Lines that no control changes are painted once.
             "backdrop": None if changes else lambda ax: self._lines(ax, []),
         }

@@ -5,7 +5,6 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
@@ -39,24 +38,7 @@ def digit_sheet(digits: ArrayLike, columns: int, gap: int = 2) -> Array:
 
 
 class _Blocks(AxesImage):
-    """Enlarges by repeating pixels, many times faster than matplotlib's general resampling."""
-
     def draw(self, renderer: Any) -> None:
-        if not isinstance(renderer, RendererAgg):  # SVG and PDF do not count in our pixels
-            # A browser can enlarge the blocks sharply. A program for slides may blur them.
-            self.set_interpolation("none" if isinstance(renderer, Compact) else "nearest")
-            super().draw(renderer)
-            return
-        left, bottom, right, top = np.rint(self.get_window_extent(renderer).extents).astype(int)
-        packed = np.ascontiguousarray(self.get_array()).view(np.uint32)[::-1, :, 0]
-        rows, columns = (
-            np.arange(pixels) * count // max(pixels, 1)
-            for pixels, count in zip(
-                (abs(top - bottom), abs(right - left)), packed.shape, strict=True
-            )
-        )
-        enlarged = packed.take(columns, axis=1).take(rows, axis=0)
-        context = renderer.new_gc()
-        context.set_clip_rectangle(self.get_clip_box())
-        pixels = enlarged[..., None].view(np.uint8)
-        renderer.draw_image(context, min(left, right), min(bottom, top), pixels)
+        # A browser can enlarge the blocks sharply. A program for slides may blur them.
+        self.set_interpolation("none" if isinstance(renderer, Compact) else "nearest")
+        super().draw(renderer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import contourpy
@@ -13,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import Bbox, offset_copy
 from numpy.typing import ArrayLike
 
 from lfd_aides._validation import Array
@@ -123,9 +124,11 @@ def label(ax: Axes, at: ArrayLike, text: str, dx: float = 0, dy: float = 0, **st
 
 
 def tags(ax: Axes, X: ArrayLike, texts: Sequence[str], colors: Sequence[Any] = ()) -> None:
-    """Name each row of X just above it. Names stay in the panel, and make way for each other."""
+    """Name each row of X just above it. Names stay in the panel, and off each other and lines."""
     em, box = STYLE["font.size"] * ax.figure.dpi / 72, ax.bbox
     places = ax.transData.transform(np.reshape(X, (-1, 2)))
+    drawn = (line for line in ax.lines if line.get_linestyle() != "None")
+    lines = [line.get_path().transformed(line.get_transform()) for line in drawn]
     taken: list[tuple[float, float, float]] = []
     for n in np.argsort(-places[:, 1], kind="stable"):
         half = (_length(texts[n]) / 2 + 0.2) * em
@@ -141,10 +144,16 @@ def tags(ax: Axes, X: ArrayLike, texts: Sequence[str], colors: Sequence[Any] = (
             and all(abs(y - v) > 1.25 * em or abs(x - u) > half + w for u, v, w in taken)
             and all(abs(y - v) > em or abs(x - u) > half for u, v in places)
         )
-        taken.append((x, y := next(free, heights[0]), half))
+        near = [*islice(free, 4)] or heights[:1]  # further off, it would seem to name another thing
+        y = min(near, key=lambda y: _crosses(lines, x - half, y - em / 2, 2 * half, em))
+        taken.append((x, y, half))
         halo = {"fc": "white", "alpha": 0.75, "lw": 0, "pad": 1}
         at = ax.transData.inverted().transform([x, y])
         label(ax, at, texts[n], color=colors[n] if colors else INK, bbox=halo)
+
+
+def _crosses(lines: list[Path], *bounds: float) -> bool:
+    return any(line.intersects_bbox(Bbox.from_bounds(*bounds), filled=False) for line in lines)
 
 
 @lru_cache(1000)
