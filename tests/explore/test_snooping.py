@@ -19,7 +19,8 @@ from sklearn.pipeline import make_pipeline
 
 from lfd_aides import Normalize, Whiten
 from lfd_aides.explore import snooping as explore
-from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
+from lfd_aides.figures import look
+from tests.support.notebooks import canvas, code_of, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("04")
 RIGHT = {"rows": "training rows only"}
@@ -261,7 +262,7 @@ class TestOnOtherSeeds:
 class TestOtherExperiments:
     def test_the_ways_and_the_numbers_are_the_experiments_own(self):
         figure = explore.scaling_leak(lambda rng, d, transform: {"mine": (6e3 * d, 1e3)}, 5)
-        assert "fitted on mine, E_test averages 3000% of E_out" in says(figure)
+        assert "fitted on mine, E_test averages 3000% of E_out" in says(figure, d=5)
         assert_inside_the_axes(figure)
         figure = explore.selection_leak(lambda X, y, k: {"mine": k / 100}, 2)
         assert "chosen on mine, E_cv averages 100.0%" in says(figure)
@@ -284,13 +285,38 @@ def test_the_homeworks_default_experiment_is_the_pages(page):
     assert percents(explore.peeking(mistakes, trials=1), M=20) == approx(expected)
 
 
-@pytest.mark.parametrize("name", ["selection_leak", "pca_leak", "scaling_leak", "peeking"])
+OPENS_WITH = {
+    "selection_leak": [120],
+    "pca_leak": [2, 3],
+    "scaling_leak": [5, 12],
+    "real_selection_leak": [160, 220],
+    "peeking": [1],
+}
+
+
+@pytest.mark.parametrize("name", OPENS_WITH)
 def test_an_opening_picture_has_its_baseline_in_full_and_withholds_the_result(page, name):
     figure = page.figures[name]
     with canvas(figure).drawn(figure.state()):
         curves = [line for line in canvas(figure).axes[1].lines if line.get_linestyle() != "None"]
-        result, baseline, *_ = (len(curve.get_xdata()) for curve in curves)
-    assert (result, baseline) == (1, len(figure.controls[0].stops))
+        result, baseline, *_ = (list(curve.get_xdata()) for curve in curves)
+    assert (result, baseline) == (OPENS_WITH[name], list(figure.controls[0].stops))
+
+
+def test_each_dot_has_the_color_of_its_way(page):
+    figure = page.figures["selection_leak"]
+    with canvas(figure).drawn(figure.state({"d": 5000, **RIGHT})):
+        lines = canvas(figure).axes[1].lines
+        dots = {dot.get_color(): dot.get_ydata() for dot in lines if len(dot.get_ydata()) == 1}
+    assert dots[look.RED] < 0.05 and dots[look.BLUE] == dots[look.ORANGE] == approx(0.5, abs=0.02)
+
+
+def test_running_earlier_cells_again_changes_no_hypothesis(page):
+    """Other hypotheses would cost the question about them its verdict."""
+    (cell,) = (source for source, _ in code_of("04") if "mistakes = " in source)
+    namespace = page.namespace | {"rng": default_rng(1)}
+    exec(cell, namespace)
+    assert np.array_equal(namespace["mistakes"], page.namespace["mistakes"])
 
 
 def test_new_rows_are_never_among_those_that_are_learned_from():

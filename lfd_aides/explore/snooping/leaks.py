@@ -26,7 +26,7 @@ def patient_scores(experiment: Experiment) -> Figure:
     widths = Slider("d", "Columns measured, d", stops, show="{:,}")
     ways = Choice("rows", "Choose columns on", ["all rows", "training rows only"])
     studies = {at: experiment(default_rng(0), *at) for at in product(stops, ways.stops)}
-    groups = list(studies[widths.default, ways.default])
+    groups: Any = {-n: name for n, name in enumerate(studies[widths.default, ways.default])}
     reach = max(np.abs(score).max() for study in studies.values() for score, _ in study.values())
 
     def draw(strips: Axes, bars: Axes, d: int, rows: str) -> str:
@@ -48,9 +48,8 @@ def patient_scores(experiment: Experiment) -> Figure:
         ax.axvline(0, color=look.INK, lw=1.5)
 
     xlim, ylim = look.around([-reach, reach]), (0.5 - len(groups), 0.82)
-    names: Any = {-place: group for place, group in enumerate(groups)}
     xlabel = "score (● is really well, ✖ is really ill)"
-    strips = Panel("", xlabel, "", xlim, ylim, yticks=names, width=2.4, backdrop=sides)
+    strips = Panel("", xlabel, "", xlim, ylim, yticks=groups, width=2.4, backdrop=sides)
     bars = panels.error_panel("", "mistakes of g", ylim)
     presets = {"The right way": {"d": 5000, "rows": ways.stops[1]}}
     return Figure("The broken machine", [widths, ways], [strips, bars], draw, presets)
@@ -89,9 +88,9 @@ def selection_leak(experiment: Experiment, trials: int = 100) -> Figure:
 
 def pca_leak(experiment: Experiment) -> Figure:
     """Each way's E_test against its E_out, from `experiment(rng, stretch, k)`."""
-    stretches = Slider("stretch", "Stretch of x₁, x₂, x₃", [1, 1.25, 1.5, 2], 2, "× {:g}")
+    stretches = Slider("stretch", "Stretch of x₁, x₂, x₃", [1, 1.25, 1.5, 2, 3], 2, "× {:g}")
     counts = Slider("k", "Components kept, k", range(1, 6), 3)
-    figure = _test_against_truth(experiment, stretches, counts, trials=300)
+    figure = _against_truth(experiment, stretches, counts, trials=300, start=3)
     presets = {
         "The right way": {"stretch": 1, "rows": figure.controls[2].stops[-1]},
         "Keep all five": {"stretch": 1, "k": 5},
@@ -102,9 +101,9 @@ def pca_leak(experiment: Experiment) -> Figure:
 
 def scaling_leak(experiment: Experiment, trials: int = 400) -> Figure:
     """Each way's E_test against its E_out, from `experiment(rng, d, transform)`."""
-    widths = Slider("d", "Columns, d", [5, 12, 20, 24, 28])
+    widths = Slider("d", "Columns, d", [5, 12, 20, 24, 28], 12)
     transforms = Choice("transform", "Transform Φ", ["normalize", "whiten"])
-    figure = _test_against_truth(experiment, widths, transforms, trials)
+    figure = _against_truth(experiment, widths, transforms, trials, start=5)
     presets = {
         f"{transform.capitalize()} on {rows}": {"d": 28, "transform": transform, "rows": rows}
         for transform, rows in product(transforms.stops, figure.controls[2].stops)
@@ -113,12 +112,12 @@ def scaling_leak(experiment: Experiment, trials: int = 400) -> Figure:
     return replace(figure, title="Normalizing or whitening before the split", presets=presets)
 
 
-def _test_against_truth(experiment: Experiment, main: Slider, other: Any, trials: int) -> Figure:
-    """A cloud of trials and the mean of E_test ÷ E_out, for `experiment(rng, main, other)`."""
-    runs = Trials(experiment, main, other, trials=trials)
+def _against_truth(trial: Experiment, main: Slider, other: Any, trials: int, start: int) -> Figure:
+    """A cloud of trials and the mean of E_test ÷ E_out, for `trial(rng, main, other)`."""
+    runs = Trials(trial, main, other, trials=trials)
     ways = Choice("rows", "Fit Φ on", runs.results)
     ratios = {way: pairs[..., 0] / pairs[..., 1] for way, pairs in runs.results.items()}
-    means = panels.Means(main, ratios | {"honest": 1}, by=[other])
+    means = panels.Means(main, ratios | {"honest": 1}, by=[other], start=start)
 
     def draw(spread: Axes, curve: Axes, rows: str, **values: Any) -> str:
         a, b = values[main.name], values[other.name]
@@ -131,7 +130,7 @@ def _test_against_truth(experiment: Experiment, main: Slider, other: Any, trials
         )
 
     spread = panels.cloud_panel("E_test", [*runs.results.values()], log=True)
-    curve = means.panel(_MEAN, "E_test ÷ E_out", [0.68, 1.32], yformat=_PERCENT)
+    curve = means.panel(_MEAN, "E_test ÷ E_out", [0.6, 1.27], yformat=_PERCENT)
     return Figure("", [main, other, ways], [spread, curve], draw)
 
 
@@ -140,19 +139,19 @@ def real_selection_leak(X: Array, y: Array, experiment: Experiment) -> Figure:
     classes = [np.flatnonzero(y == sign) for sign in (1, -1)]
     fewest = min(map(len, classes))
     stops = [N for N in (20, 40, 60, 100, 160, 220) if 2 * fewest - N >= 400]
-    sizes = Slider("N", "Examples, N", stops, max(stops, default=None))
+    sizes = Slider("N", "Examples, N", stops, min(stops[-2:], default=None))
 
     def trial(rng: Generator, N: int) -> Any:
         drawn = np.column_stack([rng.permutation(rows)[:fewest] for rows in classes]).ravel()
         return experiment(X[drawn[:N]], y[drawn[:N]], X[drawn[-400:]], y[drawn[-400:]])
 
-    errors = Trials(trial, sizes, trials=50).results
-    ways = Choice("rows", "Choose columns on", errors)
-    E_cv = {way: pairs[..., 0] for way, pairs in errors.items()}
-    means = panels.Means(sizes, E_cv | {"true error": errors[ways.default][..., 1]}, log=False)
+    runs = Trials(trial, sizes, trials=50).results
+    ways = Choice("rows", "Choose columns on", runs)
+    E_cv = {way: pairs[..., 0] for way, pairs in runs.items()}
+    means = panels.Means(sizes, E_cv | {"true error": runs[ways.default][..., 1]}, start=stops[-1])
 
     def draw(spread: Axes, curve: Axes, N: int, rows: str) -> str:
-        pairs = errors[rows][:, sizes.index(N)]
+        pairs = runs[rows][:, sizes.index(N)]
         panels.cloud(spread, pairs, ways.index(rows))
         means.show(curve, rows, N)
         claimed, true = pairs.mean(axis=0)
@@ -161,7 +160,7 @@ def real_selection_leak(X: Array, y: Array, experiment: Experiment) -> Figure:
             f"{len(pairs)} trials. E_out, measured on 400 new rows, averages {true:.1%}."
         )
 
-    spread = panels.cloud_panel("E_cv", [*errors.values()])
+    spread = panels.cloud_panel("E_cv", [*runs.values()])
     curve = means.panel(_MEAN, "error", [0, 0.53], yformat=_PERCENT)
     presets = {"The right way": {"N": 40, "rows": ways.stops[-1]}}
     return Figure("Choosing columns of real data", [sizes, ways], [spread, curve], draw, presets)

@@ -19,29 +19,32 @@ class Means(look.Curves):
 
     def __init__(self, along: Slider, results: Mapping[str, Any], **options: Any) -> None:
         super().__init__(along, results, traced=True, **options)
-        self._stops, self._ways = along.stops, {}
+        self._along, self._ways = along, {}
         styles = [*islice(cycle(_STYLES), len(results) - 1), (look.INK, ":")]
         for (name, found), style in zip(results.items(), styles, strict=True):
             curve = look.Curves(along, {name: found}, styles=[style], traced=True, **options)
             self._ways[name] = curve, style[0]
 
     def show(self, ax: Axes, way: str, stop: float, *others: Any, whole: bool = False) -> None:
-        """Draw the curves, with a dot on that of `way`."""
+        """Draw the curves, with a dot on the first and a ringed dot on that of `way`."""
         first, *rest = self._ways
-        for name, (curve, _) in self._ways.items():
+        now = {name: (stop, mean) for name, (mean, _) in self.at(stop, *others).items()}
+        for name, (curve, color) in self._ways.items():
             curve.draw(ax, stop, *others, mark=[name] * (name == way), whole=whole or name in rest)
-        # The first name moves along under its curve. The rest stand apart, above their bands.
-        side = "left" if self._stops.index(stop) < len(self._stops) / 2 else "right"
-        mean, _ = self.at(stop, *others)[first]
-        look.label(ax, (stop, mean), first, dy=-16, ha=side, color=look.RED)
-        spots = [self._stops[(len(self._stops) * n - 1) // len(rest)] for n in range(len(rest) + 1)]
-        at = [(x, sum(self.at(x, *others)[name])) for x, name in zip(spots[1:], rest, strict=True)]
+            look.points(ax, [now[name]] * (name in (first, way)), color, ms=7, mew=0, zorder=6)
+        # The first name moves along under its curve. The rest stand apart, above every band.
+        side = "left" if self._along.index(stop) < len(self._along.stops) / 2 else "right"
+        look.label(ax, now[first], first, dy=-18, ha=side, color=look.RED)
+        spots = np.linspace(self._along.stops[-1], self._along.stops[0], len(rest))[::-1]
+        at = [(x, max(map(sum, self.at(self._along.nearest(x), *others).values()))) for x in spots]
         look.tags(ax, at, rest, [self._ways[name][1] for name in rest])
 
 
 def cloud_panel(claim: str, errors: Any, log: bool = False) -> Panel:
     """Claimed error against true error. What falls below the diagonal is too good to be true."""
-    low, high = np.quantile(errors, [0, 0.995]) * [0.7, 1.5] if log else (0, np.max(errors) + 0.1)
+    low, high = (
+        np.quantile(errors, [0, 0.995]) * [0.7, 1.5] if log else (-0.02, np.max(errors) + 0.1)
+    )
     limits = low, high
 
     def backdrop(ax: Axes) -> None:
