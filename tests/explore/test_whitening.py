@@ -133,6 +133,11 @@ def test_the_cloud_glides_and_the_lesson_also_opens_on_it_whitened(page):
     assert page.says("three_steps_again") == says(figure, **figure.presets["Whitened"])
 
 
+def test_the_star_goes_against_the_trend_of_120_inputs(page):
+    X, (star,), *_ = cloud_in(page.figures["three_steps"])
+    assert len(X) == 120 and list(np.sign(star - X.mean(axis=0))) == [-1, 1]
+
+
 def test_the_table_of_what_each_step_undoes(page):
     figure = page.figures["distortions"]
     for distortion in "shift", "rescale", "shear":
@@ -236,6 +241,13 @@ def test_on_real_loans_only_whitening_ends_the_disagreement(page):
     assert len(page.namespace["loans"]) == 4039
 
 
+def test_no_species_is_round_once_the_penguins_are_whitened(page):
+    Z, species = Whiten().fit_transform(page.namespace["lengths"]), page.namespace["species"]
+    for name in np.unique(species):
+        short, long = np.sqrt(np.linalg.eigvalsh(cov(Z[species == name])))
+        assert long > 1.2 * short
+
+
 def test_whitening_is_level_on_penguins_and_worse_on_wine(page):
     errors = np.array(re.findall(r"\(\) +error +([\d.]+)%", page.printed), dtype=float).reshape(
         2, 3
@@ -311,7 +323,7 @@ def test_unturned_only_the_points_on_the_eigenvectors_keep_their_direction(page)
     assert np.array_equal(ringed, X[on_axes]) and "4 points (ringed)" in sentence
     assert len(X) == 20 and np.sum(swing > 0.1) == np.sum(swing < -0.1) == 8
     assert np.all(np.abs(ringed).min(axis=1) > 0.3 * lengths[on_axes]), "far from z₁ and z₂"
-    assert "0 points (ringed)" in page.says("many_roots")
+    assert "no points keep" in page.says("many_roots")
 
 
 def test_the_students_function_draws_the_last_figure(page):

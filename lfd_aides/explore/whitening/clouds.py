@@ -134,9 +134,10 @@ def many_roots() -> Figure:
         look.points(plane, Z, ms=8)
         look.points(plane, X, look.GREY, "s", ms=6, zorder=1)
         look.rings(plane, radial := X[np.isclose(np.arctan2(*X.T), np.arctan2(*Z.T))], ms=14)
+        kept = f"{len(radial)} points (ringed)" if len(radial) else "no points"
         return (
             f"Whitened and turned by {signed(angle, 0)}°: {_describe(Z, Z.mean(axis=0))}. The mean "
-            f"squared move is {move:.2f}, and {len(radial)} points (ringed) keep their direction."
+            f"squared move is {move:.2f}, and {kept} keep their direction."
         )
 
     curve = moves.panel("How far they move", "mean squared move", [0], xticks=turn.stops[::9])

@@ -41,24 +41,24 @@ def distortions(experiment: Callable[..., Any]) -> Figure:
         _, Z_new, _, decisions = distorted = received(distortion, amount, step)
         written = *received(distortion, amount, "nothing")[:3], decisions
         plainly = received("shift", 0, step)
-        unit, changed = 0.68 if step in ("normalize", "whiten") else 1, decisions != plainly[3]
+        unit, changed = 0.6 if step in ("normalize", "whiten") else 1, decisions != plainly[3]
         for ax, (Z, new, frame, said) in zip(axes, (written, plainly, distorted), strict=True):
             draw_grid(ax, zoom := 1 if ax is axes[0] else unit)
-            look.polygon(ax, frame / zoom, "white", ec=look.INK, lw=2)
+            look.polygon(ax, frame / zoom, "none", ec=look.INK, lw=1.5, zorder=4)
             for label, color in (1, look.BLUE), (-1, look.RED):
                 look.points(ax, new[said == label] / zoom, look.tint(color, 0.35), ms=6, mew=0)
             look.classes(ax, Z / zoom, y, [1, -1], ms=8, zorder=5)
         look.points(axes[2], Z_new[changed] / unit, look.INK, ms=3.5, mew=0)
-        look.label(axes[2], [4.4, -3.6], f"• {changed.sum()} changed", ha="right", weight="bold")
+        look.label(axes[2], [5.2, -4.2], f"• {changed.sum()} changed", ha="right", weight="bold")
         return (
             f"The clerk writes {_WRITTEN[distortion].format(2 * amount, 1 + 2 * amount)} for x₂, "
             f"and we {step.replace('nothing', 'do nothing')}. The learner's inputs are "
             f"{_relation(Z_new, plainly[1])}, and {changed.sum()} of 400 new decisions change."
         )
 
-    titles = "Φ, with no distortion", "Φ, of what the clerk writes"
-    panels = [plane_panel("The clerk writes", "x", 3.1, grid=False, width=0.68)]
-    panels += [plane_panel(title, "z", 4.6, grid=False) for title in titles]
+    titles = "Φ of the original inputs", "Φ of what the clerk writes"
+    panels = [plane_panel("The clerk writes", "x", 3.6, 4.7, grid=False, width=0.68)]
+    panels += [plane_panel(title, "z", 5.4, 4.7, grid=False) for title in titles]
     pairs = [("shift", "nothing"), ("rescale", "center"), ("rescale", "normalize")]
     pairs += [("shear", "normalize"), ("shear", "whiten")]
     presets = {f"{d.title()}, then {step}": {"distortion": d, "step": step} for d, step in pairs}
@@ -84,8 +84,8 @@ def thermometers(experiment: Callable[..., Any]) -> Figure:
             look.classes(ax, np.c_[Z, np.zeros(len(Z))][:, :2], y > 0, [True, False], ms=5)
         (end,) = baseline.draw(axes[-1], 0.01, d, question, mark=[])
         look.label(axes[-1], (0.01, end), first, dy=13 if end > 0.25 else -13, ha="left")
-        means = zip(runs.results, cost.draw(axes[-1], noise, d, question), strict=True)
-        errors = some((f"{mean:.1%} {name}" for name, mean in means), 6)
+        means = cost.draw(axes[-1], noise, d, question, whole=question != controls[2].default)
+        errors = some((f"{E:.1%} {name}" for name, E in zip(runs.results, means, strict=True)), 6)
         return f"With {d} thermometers and noise of {noise:g} °C, the mean E_out is {errors}."
 
     names, keys = runs.first(*(c.default for c in controls))[1], look.class_keys(["yes", "no"])
@@ -133,8 +133,7 @@ def new_batch(X: Array, species: Array, experiment: Callable[..., Any]) -> Figur
     plane = Panel("", "z₁", "z₂", equal=True, legend=look.class_keys(names.tolist()))
     curve = cost.panel("The error on the batch", "share misnamed", ylim=(0, 1), yformat="{x:.0%}")
     presets = {"All Gentoo, training Φ": {"count": 40, "source": "the training birds"}}
-    title = "A new batch, and two ways to transform it"
-    return Figure(title, [counts, sources], [plane, curve], draw, presets)
+    return Figure("Two ways to transform a batch", [counts, sources], [plane, curve], draw, presets)
 
 
 def soft_whitening(X: Array, y: Array, experiment: Callable[..., Any]) -> Figure:
