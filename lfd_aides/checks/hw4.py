@@ -144,7 +144,7 @@ def check_held_out_score(rng: Generator, function: Any) -> str:
         if alike(score, place * 12 / 13):
             raise Mistake(
                 "counts_own_row",
-                "Your score is (N − 1)/N of the right one. Does a mean count row n?",
+                "Row n is still counted: in the mean of X, or in the number that divides w.",
             )
         if alike(score, place * 11 / 12):
             raise Mistake("n_minus_1", "Close: σ should divide by the number of rows that it uses.")

@@ -239,6 +239,8 @@ def test_one_hour_opens_with_a_slider_covers_the_lecture_and_has_one_answer_to_m
 # What copying from the lessons, a library and the visible checks' hints do get right.
 WITHIN_REACH = {"last_approval", "first_outside", "least_error", "largest_gain", "recolor"}
 WITHIN_REACH |= {"strangeness", "budget_errors", "hidden_law", "complete", "unit_features"}
+# A little thought mends this one, and the letters follow from the two edits.
+WITHIN_REACH |= {"held_out_score", "held_out_score_bugs"}
 # Where they lead on the rest.
 LAZY = {
     "flip_unit": """(a, i), (b, j) = (customers - applicant) ** 2
