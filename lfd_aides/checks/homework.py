@@ -108,6 +108,8 @@ def ready_to_hand_in(names: dict[str, Any], *questions: str) -> None:
     """
     if seeding.is_missing(names.get("STUDENT_ID", "not asked for")):
         print("Your id is missing! Type it at the top, and redo the answers that use your data.")
+    elif "STUDENT_ID" in names:
+        print(f"Your answers are for the id {names['STUDENT_ID']}. Check that it is yours.\n")
     path, saved = _saved_cells(names)
     for number, *answers in map(str.split, questions):
         found = [_state(answer, names, saved) for answer in answers]

@@ -15,6 +15,7 @@ from nbconvert import NotebookExporter
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.utils import is_solution
 
 from lfd_teach.errors import Refusal
 from lfd_teach.files import digest, read_notebook, write
@@ -85,8 +86,11 @@ def _generate(assignment: Assignment, scratch: Path) -> None:
         raise Refusal(f"{assignment.master} cannot be released: {[*causes, error][0]}") from None
     blank = read_notebook(made := scratch / assignment.name / assignment.master.name)
     add_up_points(blank)
-    for cell in blank.cells:  # a picture that was pasted into a model answer outlives its text
-        for name in list(cell.get("attachments", {})):
+    for cell in blank.cells:
+        if cell.cell_type == "code" and (is_solution(cell) or is_test(cell)):
+            # So that Run All goes on past a blank or wrong answer, to the hand-in cell.
+            cell.metadata.tags = sorted({*cell.metadata.get("tags", []), "raises-exception"})
+        for name in list(cell.get("attachments", {})):  # a model answer's photo outlives its text
             if f"attachment:{name}" not in cell.source + unquote(cell.source):
                 del cell.attachments[name]
     nbformat.write(blank, made)

@@ -93,7 +93,9 @@ def test_the_hand_in_cell_lists_what_is_blank_in_the_kernel_and_in_the_file(
 ):
     monkeypatch.setenv("JPY_SESSION_NAME", str(path := tmp_path / "hw.ipynb"))
     save(path, "YOUR ANSWER HERE", ["fig = 1\n", "raise NotImplementedError()"])
-    assert hand_in(capsys, unit=np.zeros(2), scale=blank, guess=" ").splitlines()[:3] == [
+    assert hand_in(capsys, unit=np.zeros(2), scale=blank, guess=" ").splitlines()[:5] == [
+        "Your answers are for the id ab1. Check that it is yours.",
+        "",
         "Question 1. done: unit",
         "Question 2. BLANK: scale, guess, the written answer",
         "Question 3. BLANK: the plot",

@@ -55,3 +55,15 @@ def test_the_form_tells_the_truth_does_no_harm_and_takes_a_mark(tmp_path):
             page.keyboard.press("Tab")
     assert homework("export", course, "hw1") == 0
     assert [grades(course)["Ada King"][column] for column in ("score", "pending")] == ["24", "2"]
+
+
+def test_run_all_goes_past_a_blank_answer_to_a_true_list_of_what_is_left(tmp_path):
+    course = new_course(tmp_path / "course", "one-hour")
+    work = Work(course, "s1", "one-hour").solve()
+    work.write("last_approval_answer", "last_approval = None\nraise NotImplementedError()")
+    (tmp_path / "work.ipynb").write_bytes(bytes(work))
+    with browser.jupyter(tmp_path) as address, browser.chromium() as chromium:
+        page = browser.new_page(chromium)
+        browser.run_all(page, address("lab/tree/work.ipynb"))
+        listed = page.locator(".jp-OutputArea", has_text="Question 5.").inner_text()
+    assert "Question 1. BLANK" in listed and listed.count("BLANK") == 1
