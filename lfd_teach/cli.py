@@ -67,7 +67,7 @@ def _homework(options: argparse.Namespace) -> None:
                 assignment, options.submissions, options.roster, options.due, limits, options.jobs
             )
         elif options.step == "credit":
-            credit.credit(assignment, options.file, options.students, limits)
+            credit.credit(assignment, options.file, options.students, options.as_typed, limits)
         elif options.step == "solutions":
             solutions.write_solutions(assignment)
         else:
@@ -131,6 +131,7 @@ def parser() -> argparse.ArgumentParser:
     credit.add_argument(
         "students", metavar="STUDENT", nargs="+", help="a name, id or login; several for a group"
     )
+    credit.add_argument("--as-typed", action="store_true", help="grade it on the id that it bears")
     init.add_argument(
         "--from", dest="masters", metavar="MASTERS", type=_path, default="assignments",
         help="a folder that holds hw1/hw1.ipynb and so on (default: %(default)s)",

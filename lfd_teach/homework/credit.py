@@ -16,7 +16,9 @@ from lfd_teach.homework.roster import plain_id, roster_of
 from lfd_teach.homework.watch import Limits
 
 
-def credit(assignment: Assignment, file: str, names: list[str], limits: Limits) -> None:
+def credit(
+    assignment: Assignment, file: str, names: list[str], as_typed: bool, limits: Limits
+) -> None:
     keep_marks(assignment, records := load_records(assignment))
     identities = Identities(roster_of(assignment).students, assignment.name)
     upload, students = _find(file, records), [identities.named(name) for name in names]
@@ -35,8 +37,8 @@ def credit(assignment: Assignment, file: str, names: list[str], limits: Limits) 
     by_student = {student: key for key, student in identities.match(records).items()}
     # A group worked on one set of data: that of the member whose id the file bears.
     ids = [student.id for student in students if student and student.id]
-    is_a_members = not ids or plain_id(upload.typed_id) in map(plain_id, ids)
-    group_id = (upload.typed_id if is_a_members else ids[0]) if len(names) > 1 else ""
+    is_accepted = as_typed or not ids or plain_id(upload.typed_id) in map(plain_id, ids)
+    group_id = (upload.typed_id if is_accepted else ids[0]) if as_typed or names[1:] else ""
     for record in holders:
         record.uploads = [other for other in record.uploads if not is_it(other)]
         if record.graded == upload.digest:

@@ -75,9 +75,10 @@ def graded_page(
     body = tag("p", summary)
     if record and (failed := record.later_failure):
         body += tag("p", f"We graded {record.counting.file}, not {failed.file}. {failed.problem}")
-    for question in questions_in(notebook):
+    for question in (questions := questions_in(notebook)):
         grade = grades[question.name]
-        body += _answer(question, grade)
+        is_a_part = sum(other.heading == question.heading for other in questions) > 1
+        body += _answer(question, grade, question.heading + f": {question.name}" * is_a_part)
         body += "".join(tag("p", remark) for remark in _remarks(question, grade, record))
         for name in dict.fromkeys(
             c.metadata.nbgrader.grade_id for c in (*question.answers, question.graded)
@@ -97,11 +98,11 @@ def score(entry: SubmittedNotebook) -> float:
     return sum(points(grade) or 0 for grade in entry.grades)
 
 
-def _answer(question: Question, grade: Grade) -> str:
+def _answer(question: Question, grade: Grade, heading: str) -> str:
     earned = (
         "not marked yet" if points(grade) is None else f"{grade.score:g} of {grade.max_score:g}"
     )
-    shown, work = tag("h2", f"{question.heading} ({earned})"), question.answers
+    shown, work = tag("h2", f"{heading} ({earned})"), question.answers
     for cell in question.given:
         if "my_options(" in cell.source:
             shown += tag("samp", "".join(output.get("text", "") for output in cell.outputs))
@@ -144,7 +145,7 @@ def _remarks(question: Question, grade: Grade, record: Record | None) -> Iterato
                 yield f"The grader does not have {module}. Your instructor has been told."
     if is_test(question.graded) and (error := error_of(question.graded)):
         if any(_RAISE.search(a.source) for a in question.answers if not is_tagged(a, BLANK)):
-            yield "Your answer still has its `raise` line, and nothing below that line runs."
+            yield "Your answer still has its `raise` line. It fails there, and goes no further."
         yield _failure(question.graded, error)
         yield from _wrong_id(question, record)
     elif is_test(question.graded):
@@ -169,7 +170,7 @@ def _wrong_id(question: Question, record: Record | None) -> Iterator[str]:
             said = f"gives STUDENT_ID as {typed}" if typed else "has no STUDENT_ID"
             yield (
                 f"Also, your notebook {said}, and your id is {record.seeding_id}. We ran your code "
-                "with that id, but any number that you typed from your own run was for other data."
+                f"as {record.seeding_id}, but any number that you typed in was for other data."
             )
 
 

@@ -18,7 +18,8 @@ def prose(markdown: str) -> str:
     parser = MarkdownWithMath(_Renderer(escape=True), inline=MathInlineParser(hard_wrap=True))
     try:
         text = _MONEY.sub(lambda found: "\\$" if found[1] else found[0], markdown)
-        return parser.render(text.replace("\u200b", ""))
+        page = parser.render(text.replace("\u200b", ""))
+        return page.replace("<table>", '<table class="table">')  # which nbgrader's form pads
     except RecursionError:
         return tag("pre", markdown)
 

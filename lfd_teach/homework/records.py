@@ -57,7 +57,7 @@ class Upload:
     problem: str = ""  # why it is not a notebook of this assignment
     run: int = 0  # counts the times that `grade` has found something new
     credited: str = ""  # whose it is by the instructor's word, whatever else it says
-    group_id: str = ""  # if it is credited to several, the id whose data they worked on
+    group_id: str = ""  # the id whose data it is graded on, for a group or by `--as-typed`
     marks: list[Mark] = field(default_factory=list)
 
     def keep(self, mark: Mark) -> None:

@@ -26,6 +26,7 @@ from lfd_teach.homework.roster import Student, plain_id, roster_of
 _FIRST = ("student", "status", "score", "max_score")
 _LAST = ("lms_id", "pending", "late", "reason", "notes", "seeding_id", "file")
 _SETTLE = "To say whose a file is, run `homework credit`."
+_ACCEPT = "That fails numbers that were typed in. To accept the id: `homework credit --as-typed`."
 _LATE_BY = re.compile(r" - [^:]*\b\d{1,3} ")  # in Moodle's status, in any language
 _SYSTEMS = {
     "canvas": (systems.canvas_table, systems.canvas_files),
@@ -180,6 +181,7 @@ class Report:
         if self.asks_for_id and not record.reason:
             if normal_id(upload.typed_id) != normal_id(record.seeding_id):
                 yield f"Typed the id {upload.typed_id!r}, and was graded with the roster's."
+                yield from [_ACCEPT] if upload.typed_id else []
             if not record.seeding_id:
                 yield "Typed no id, and was graded on the data that goes with none."
         others = [o for o in self.records if o is not record and not o.counting.credited]
@@ -195,7 +197,7 @@ class Report:
             yield f"A later file, {failed.file}, does not count. {failed.problem}"
         unused = {u.file for u in record.uploads if not u.problem} - {upload.file}
         if unused:
-            yield f"Also handed in, and not graded: {_some(sorted(unused))}."
+            yield f"Also handed in, and not counted: {_some(sorted(unused))}."
         if record.lacking:
             yield f"Imports {_some(record.lacking)}, which is missing here. Install it and regrade."
         if record.redefined:

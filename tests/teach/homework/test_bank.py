@@ -170,3 +170,5 @@ def test_a_new_paper_is_released_and_graded(tmp_path):
             score,
             "1",
         )
+    page = (course / "feedback/ada/one-hour/one-hour.html").read_text(encoding="utf-8")
+    assert "1. Read the slider (2 of 2)" in page and "4. Discover a law: mended (3 of 3)" in page

@@ -19,6 +19,18 @@ def test_a_wrong_or_missing_id_is_named_beside_the_failure(term, typed, said):
     assert "AssertionError" in term.page("ada"), "a real bug is not blamed on the id alone"
 
 
+def test_a_mistyped_id_can_be_accepted_and_canvas_still_gets_the_true_one(term):
+    roster = "Student,ID,SIS User ID,Section\nAda,7,ada1,A"
+    download = term.download({"ada.ipynb": term.work("ada2")})
+    assert term.grade(download, roster=roster) == 0
+    assert term.column("score") == {"Ada": "0"} and "--as-typed" in term.column("notes")["Ada"]
+    assert term.credit("ada.ipynb", "Ada", "--as-typed") == 0 == term.grade(download)
+    assert term.column("score") == {"Ada": "2"} and term.column("notes") == {"Ada": ""}
+    term.mark("ada", 4)
+    term.export()
+    assert "Ada,7,ada1,A,6" in (term.course / "grades/hw1-canvas.csv").read_text(encoding="utf-8")
+
+
 def test_a_master_that_asks_for_no_id_misses_none(term):
     assert term.release("STUDENT_ID", "NAME") == 0
     assert term.grade({"ada.ipynb": term.work("ada1")}) == 0
