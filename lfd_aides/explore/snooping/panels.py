@@ -42,9 +42,7 @@ class Means(look.Curves):
 
 def cloud_panel(claim: str, errors: Any, log: bool = False) -> Panel:
     """Claimed error against true error. What falls below the diagonal is too good to be true."""
-    low, high = (
-        np.quantile(errors, [0, 0.995]) * [0.7, 1.5] if log else (-0.02, np.max(errors) + 0.1)
-    )
+    low, high = np.quantile(errors, [0, 0.995]) * [0.7, 1.5] if log else (0, np.max(errors) + 0.1)
     limits = low, high
 
     def backdrop(ax: Axes) -> None:
@@ -65,8 +63,8 @@ def cloud(ax: Axes, pairs: Array, way: int) -> None:
     claim, truth = pairs.T
     low = claim < truth
     dots, color = np.clip(pairs[:, ::-1], *ax.get_xlim()), _STYLES[way % len(_STYLES)][0]
-    look.points(ax, dots[~low], look.GREY, ms=5, mew=0.3)
-    look.points(ax, dots[low], color, ms=5, mew=0.3)
+    look.points(ax, dots[~low], look.GREY, ms=5, mew=0.3, clip_on=False)
+    look.points(ax, dots[low], color, ms=5, mew=0.3, clip_on=False)
     ax.text(0.03, 0.92, f"{sum(claim > truth)} too high", transform=ax.transAxes, color=look.GREY)
     ax.text(0.98, 0.04, f"{sum(low)} too low", transform=ax.transAxes, color=color, ha="right")
 
