@@ -14,7 +14,7 @@ from tests.support.notebooks import code_of, run, says
 
 GOLDEN = json.loads(Path(__file__).with_name("seeded.json").read_bytes())
 # Where the question about its figure puts the controls other than the main one.
-SETTINGS = {"hw2": {"stage": 3}, "hw5": {"search": "backward"}, "hw7": {"N": 20}}
+SETTINGS = {"hw2": {"stage": 3, "sigma_2": 1.5}, "hw5": {"search": "backward"}, "hw7": {"N": 20}}
 SETTINGS |= {"hw8": {"place": 2}, "hw9": {"draws": 5}}
 # Today's masters ask something else of these data. A course keeps the master that it was made with.
 # So these are 0.2.0's solutions, which run after today's cells.

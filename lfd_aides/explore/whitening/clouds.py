@@ -82,7 +82,7 @@ def three_steps(
     presets: dict[str, Any] = {name.title(): {"stage": n} for n, name in enumerate(_STAGES)}
     if not own:
         presets |= {f"Whitened, correlation {r}": {"stage": 3, "correlation": r} for r in (-0.9, 0)}
-    controls = [stages] if own else [stages, _CORRELATION, _SIGMA_2]
+    controls = [stages] if own else [stages, _SIGMA_2, _CORRELATION]
     return Figure("Center, normalize, whiten", controls, [plane, matrix], draw, presets)
 
 
