@@ -1,9 +1,12 @@
 """The lecture keeps to its minutes and its words, and what its notes promise is so."""
 
 import re
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
+from lfd_aides import PCA
 from lfd_aides.explore.lecture import QUESTIONS
 from lfd_teach.refresh import read_source
 from lfd_teach.site.cues import CUE
@@ -20,6 +23,15 @@ def test_each_slide_has_notes_whose_minutes_fill_a_class_of_75_or_of_50():
     timed = [re.match(r"\*\*(\d) min\.( Drop for 50\.)?\*\*", note) for note in NOTES]
     assert sum(int(found[1]) for found in timed) == 75
     assert sum(int(found[1]) for found in timed if not found[2]) == 50
+
+
+def test_the_notes_announce_each_jump_before_its_slide_is_on_the_screen():
+    kept = [n for n, note in enumerate(NOTES, 1) if "Drop for 50" not in note]
+    for here, following in pairwise(kept):
+        jumps = re.findall(r"go next to slide (\d+)", NOTES[here - 1])
+        assert jumps == [str(following)] * (following > here + 1)
+    listed = re.findall(r"\d+", NOTES[0].partition("leave out slides")[2])
+    assert [int(n) for n in listed] == [*sorted({*range(1, kept[-1])} - {*kept}), kept[-1]]
 
 
 def test_no_press_brings_many_words():
@@ -43,7 +55,7 @@ def figure():
             return made[cell.id]
         return run_cell(cell.source.replace(words, edited), dict(namespace))
 
-    figure.made = made
+    figure.made, figure.names = made, namespace
     return figure
 
 
@@ -65,6 +77,8 @@ def test_every_question_gives_its_verdict_and_every_cue_finds_its_figure(figure)
 def test_the_what_ifs_on_scaling_come_out_as_the_notes_say(figure):
     blocks = figure("np.sqrt(((X - x) ** 2).sum(axis=1))", "np.abs(X - x).sum(axis=1)")
     assert "approve" in says(blocks, unit=100) and "deny" in says(blocks, unit=125)
+    clerks = figure("First clerk")
+    assert all("deny" in says(clerks, inputs="normalized", unit=n) for n in (1, 100, 1000))
     assert "Weight decay: 0." in says(figure("lam=10", "lam=0"), unit=1000)
     cloud = figure('QUESTIONS["normalized"]')
     assert "the covariance 0.00" in says(cloud, stage=2, correlation=0)
@@ -92,6 +106,7 @@ def test_the_other_what_ifs_and_numbers_come_out_as_the_notes_say(figure):
     assert len({says(unsquared, angle=angle).split()[-1] for angle in (0, 60)}) == 2
     raw = figure("birds = (birds - birds.mean(axis=0)) / birds.std(axis=0)", "")
     assert percents(raw, turn=0, tilt=0)[0] > 85 > percents(raw, turn=90, tilt=0)[0] * 4
+    assert abs(raw.presets["PCA's view"]["tilt"]) > 75  # down the axis of the bill's depth
 
     drawn, cross = figure("draw_a_digit"), [[(2, 2), (8, 8)], [(2, 8), (8, 2)]]
     assert "names your drawing 4" in says(drawn, k=20)
@@ -101,3 +116,18 @@ def test_the_other_what_ifs_and_numbers_come_out_as_the_notes_say(figure):
         float(re.search(r"E_out (?:= |is )([\d.]+\d)", says(odd, lam=n))[1]) for n in (0, 100)
     ]
     assert errors[1] > errors[0], says(odd, lam=100)
+    hinted, plain = re.findall(r"(?:is|against) ([\d.]+\d)", says(odd, lam=100, N=40))
+    assert float(hinted) > 10 * float(plain)
+    hinted, plain = re.findall(r"(?:is|against) ([\d.]+\d)", says(odd, lam=100, N=15))
+    assert float(hinted) < float(plain)
+
+
+@pytest.mark.slow
+def test_two_components_find_only_0_and_1_and_twenty_find_the_8s(figure):
+    errors = [percents(figure("def vote_error"), digit=digit) for digit in range(10)]
+    assert [n for n, (found, _, no) in enumerate(errors) if found < 0.8 * no] == [0, 1], errors
+    digits, y = figure.names["digits"], np.where(figure.names["labels"] == 8, 1, -1)
+    for seed in range(5):
+        train, test = np.split(np.random.default_rng(seed).permutation(len(y)), 2)
+        Z = PCA(20).fit(digits[train]).transform(digits)
+        assert 0.02 < figure.names["vote_error"](Z[train], y[train], Z[test], y[test]) < 0.04
