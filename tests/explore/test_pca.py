@@ -104,8 +104,14 @@ def test_the_whole_curve_shows_only_once_its_peak_is_reached(lesson):
     figure = lesson.figures["turn_direction"]
     for angle, reaches in (55, 55), (60, 180):
         with notebooks.canvas(figure).drawn(figure.state({"angle": angle})):
-            assert notebooks.canvas(figure).axes[1].lines[0].get_xdata().max() == reaches
+            variance = next(a for a in notebooks.canvas(figure).axes[1].lines if a.get_ls() == "-")
+            assert variance.get_xdata().max() == reaches
         assert figure.settles(figure.state({"angle": angle})) == (reaches == 180)
+
+
+def test_the_menu_of_angles_does_not_depend_on_which_is_best(lesson):
+    marks = lesson.namespace["marks"]
+    assert explore.turn_direction(marks[:, ::-1]).presets == explore.turn_direction(marks).presets
 
 
 @pytest.mark.parametrize("angle", [0, 39, 90])
@@ -130,6 +136,19 @@ def test_the_best_view_of_the_penguins_is_the_plane_of_the_top_two_components(le
     assert percents(figure, turn=0, tilt=0) == percents(figure, turn=90, tilt=0) == [66.7]
     assert figure.settles(figure.state(best)) and not figure.settles(figure.state({"turn": 0}))
     quotes(lesson, f"or {share:.0%} of the variance", "keep 67%", f"{len(birds)} penguins")
+
+
+def test_the_penguins_components_are_drawn_in_the_best_view_and_not_at_first(lesson):
+    figure = lesson.figures["turn_cloud"]
+    best, canvas = figure.presets["PCA's view"], notebooks.canvas(figure)
+    with canvas.drawn(figure.state()):
+        assert "v₁" not in [text.get_text() for text in canvas.axes[0].texts]
+    with canvas.drawn(figure.state(best)):
+        places = {text.get_text(): text.get_position() for text in canvas.axes[0].texts}
+    on_screen = np.vstack(drawn(figure, **best)[0][1][:-1])
+    along = [np.var(on_screen @ places[v]) / np.sum(np.square(places[v])) for v in ("v₁", "v₂")]
+    eigenvalues = np.linalg.eigvalsh(np.cov(lesson.namespace["birds"].T, bias=True))
+    assert along == pytest.approx(eigenvalues[:0:-1])
 
 
 def test_the_error_curve_is_the_error_of_really_rebuilding(lesson, digits, oracle):
@@ -240,6 +259,12 @@ def test_keeping_one_feature_agrees_with_scikit_learn(lesson, spread):
     assert list(lesson.namespace["keep_one"](X, y, X_test, y_test).values()) == expected
 
 
+def test_the_two_classes_are_drawn_again_as_z1_leaves_them(lesson):
+    _, markers = drawn(lesson.figures["misses_the_target"], spread=2)[0]
+    X, pca = np.vstack(markers[:2]), decomposition.PCA(1)
+    assert np.allclose(np.vstack(markers[2:]), pca.inverse_transform(pca.fit_transform(X)))
+
+
 def test_the_top_component_loses_the_target_near_a_spread_of_1_1(lesson):
     gap = {s: np.subtract(*lesson.percents("misses_the_target", spread=s)) for s in (1, 1.1, 1.2)}
     assert gap[1] < 0 < gap[1.2] and min(gap, key=lambda s: abs(gap[s])) == 1.1
@@ -279,6 +304,19 @@ def test_the_three_traps(lesson):
     assert top_angle(X / X.std(axis=0)) == pytest.approx(45)
     quotes(lesson, "now at 1°", "Near 6°", "was at 61°")
     assert top_angle(X + [15, 0]) < 30
+
+
+def test_a_traps_curve_peaks_at_the_top_eigenvector_and_is_flat_once_whitened(lesson):
+    X = lesson.namespace["X"]
+    for name, setting, Z in [
+        ("three_traps", {"shift": 60}, X + [60, 0]),
+        ("three_traps_again", {"factor": 10}, X * [10, 1]),
+    ]:
+        _, (peak,) = drawn(lesson.figures[name], **setting)[1]
+        squares = np.linalg.svd(Z)[1] ** 2
+        assert peak[0] == pytest.approx([top_angle(Z), squares[0] / squares.sum()], abs=1e-3)
+    _, (dots,) = drawn(lesson.figures["three_traps_again_again"], whitening=1)[1]
+    assert dots[:, 1] == pytest.approx([0.5] * 12)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -83,6 +83,8 @@ def test_the_texts_claims_about_drawings(figure):
     pca, drawing = PCA(20).fit(X), as_pixels(figure.values(figure.state())["strokes"])
     away = np.linalg.norm(pca.transform(X) - pca.transform([drawing]), axis=1)
     assert set(y[away.argsort()[:5]]) == {4}
+    on_the_map = np.linalg.norm((pca.transform(X) - pca.transform([drawing]))[:, :2], axis=1)
+    assert f"{on_the_map.min():.2f} away at $k = 2$, and {away.min():.2f} away" in lesson("03").text
     assert "empty" in says(figure, strokes=[])
 
 
@@ -113,6 +115,7 @@ def test_a_point_pulled_along_the_line_changes_only_the_first_eigenvalue():
     pulled, ring = figure.presets["Pull one out"], figure.presets["A ring"]
     before, after = eigenvalues_shown(), eigenvalues_shown(**pulled)
     assert after[0] > 2 * before[0] and after[1] == before[1]
+    assert f"an error of {before[1]}." in figure.question.text
     assert percents(figure, **ring) == [50]
 
 

@@ -34,10 +34,10 @@ def rebuild_digits(X: Array, y: Array, rivals: Callable, experiment: Callable) -
         _tiles(sheet, originals, top=0)
         _tiles(sheet, mean + (originals - mean) @ W @ W.T, top=42)
         for i, (name, shares) in enumerate(lost.items()):
-            hidden = i == 0 and k < 50  # the question is about the first method, at k = 50
-            end, at = (n + 1, n) if hidden else (None, kept.index([50, 120, 120, 160][i % 4]))
+            asked = i == 0 and k < 50  # the question is about the first method, at k = 50
+            end, at = (n + 1, max(n, 2)) if asked else (None, _KS.index([50, 120, 120, 160][i % 4]))
             curve.plot(_KS[:end], shares[:end], color=look.COLORS[i], lw=3 if i == 0 else 1.5)
-            dx, dy, ha = (-9, -8, "right") if i == 1 else (9, -18 if hidden else 8, "left")
+            dx, dy, ha = (-9, -8, "right") if i == 1 else (9, -18 if asked else 8, "left")
             look.label(curve, (_KS[at], shares[at]), name, dx, dy, ha=ha, color=look.COLORS[i])
         look.here(curve, (k, lost[directions][n]))
         listed = "; ".join(f"{name} {shares[n]:z.1%}" for name, shares in lost.items())
@@ -101,19 +101,19 @@ def your_denoiser(rebuild: Callable, X: Array) -> Figure:
     rng, feedback = np.random.default_rng(0), check_rebuild(rebuild)
     clean, train = np.split(X[rng.permutation(len(X))[:550]], [50])
     static, V = rng.normal(size=clean.shape), lfd_aides.PCA(256).fit(train).components_.T
-    kept, from_1 = (Slider("k", "Components kept, k", _KS[1:], start) for start in (20, 1))
+    kept = Slider("k", "Components kept, k", _KS[1:], 20)
     noises = Slider("noise", "Noise in each pixel", [0, 0.25, 0.5, 0.75, 1], 0.75, "σ = {:g}")
     # Along each component we either keep the noise or lose the digit.
     let_in, lost = (np.mean((A @ V) ** 2, axis=0) / 256 for A in (static, clean - train.mean(0)))
     errors = [[s**2 * let_in[:k].sum() + lost[k:].sum() for k in _KS[1:]] for s in noises.stops]
-    by_pca = look.Curves(from_1, {"PCA": errors}, by=[noises], log=False, traced=True)
+    by_pca = look.Curves(kept, {"PCA": errors}, by=[noises], log=False, traced=True, start=1)
 
     def draw(sheet: Axes, curve: Axes, k: int, noise: float) -> str:
         noisy = clean + noise * static
         _tiles(sheet, np.vstack([clean[:5], noisy[:5]]), top=0)
         look.points(curve, (k, *by_pca.draw(curve, k, noise, mark=[])), look.INK, zorder=6)
         curve.axhline(level := noise**2 * let_in.sum(), color=look.PURPLE, ls="--", lw=1.5)
-        look.tags(curve, (35, level), ["the noisy digits"], [look.PURPLE])
+        look.tags(curve, (180, level), ["the noisy digits"], [look.PURPLE])
         if feedback.kind == "exercise_1":  # or else its fault would be blamed on `rebuild`
             raise Mistake(feedback.kind, feedback.message)
         rebuilt = call(rebuild, train, noisy, k, shape=clean.shape)
