@@ -151,9 +151,7 @@ def circle(page, handle):
     x, y = browser.middle(handle)
     page.mouse.move(x, y)
     page.mouse.down()
-    start = time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < DRAG_SECONDS:
-        time.sleep(-elapsed % (1 / 60))
-        angle = 2 * math.pi * elapsed / DRAG_SECONDS
+    for share in browser.mouse_ticks(DRAG_SECONDS):
+        angle = 2 * math.pi * share
         page.mouse.move(x + 70 * (math.cos(angle) - 1), y + 70 * math.sin(angle))
     page.mouse.up()

@@ -205,15 +205,20 @@ def drag(page, slider, share, steps=12):
     page.mouse.up()
 
 
+def mouse_ticks(seconds):
+    """Yield the share of that time gone by, 60 times a second. A late tick does not wait."""
+    start, share, tick = time.perf_counter(), 0.0, 0
+    while share < 1:
+        time.sleep(max(0, start + (tick := tick + 1) / 60 - time.perf_counter()))
+        yield (share := min(1, (time.perf_counter() - start) / seconds))
+
+
 def sweep(page, figure, seconds):
     """Drag the first slider from its left end to its right, at the pace of a 60 Hz mouse."""
     left, right, y = track_of(sliders(figure).first)
     page.mouse.move(left, y)
     page.mouse.down()
-    start, share = time.perf_counter(), 0.0
-    while share < 1:
-        time.sleep(-(time.perf_counter() - start) % (1 / 60))
-        share = min(1, (time.perf_counter() - start) / seconds)
+    for share in mouse_ticks(seconds):
         page.mouse.move(left + share * (right - left), y)
     page.mouse.up()
 
