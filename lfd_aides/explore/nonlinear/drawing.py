@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import kneighbors_graph
@@ -91,10 +92,12 @@ def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
     sizes = Slider("neighbors", "Neighbors m", range(2, 23), 8)
     found = {m: call(experiment, X, m, shape=None) for m in sizes.stops}
     maps = isomaps({m: D for m, (_, D) in found.items()}, flat)
+    graphs = {m: csr_array(linked) for m, (linked, _) in found.items()}  # the tables are large
+    routes = {m: manifolds.end_to_end(found[m][1], flat) for m in maps}
     false, on_pca = manifolds.short_circuits(X, flat), distortion(PCA(2).fit_transform(X), flat)
 
     def draw(roll: Axes, chart: Axes, neighbors: int) -> str:
-        linked, D = found[neighbors]
+        linked = graphs[neighbors].toarray()
         links = np.argwhere(np.triu(linked + linked.T, 1))
         if neighbors not in maps:
             pieces, _ = connected_components(linked, connection="strong")
@@ -103,7 +106,9 @@ def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
             look.label(chart, [0, 0], "No map: no walk joins two pieces")
             return f"With m = {neighbors}, the links leave the graph in {pieces} pieces."
         Z, jumps = maps[neighbors], links[false[*links.T]]
-        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, jumps, "short circuit")
+        _draw_graph(
+            [(roll, X @ _VIEW), (chart, Z)], flat, routes[neighbors], jumps, "short circuit"
+        )
         return (
             f"With m = {neighbors}, the graph has {counted(len(links), 'link')} and "
             f"{counted(len(jumps), 'short circuit')}. Distances on the map are off by "
@@ -146,11 +151,12 @@ def one_false_link(experiment: Experiment) -> Figure:
     ends, length = {r: manifolds.near_middle(flat, r) for r in reaches}, cdist(X, X)[a]
     walks = {r: call(experiment, before, a, b, length[b], shape=None) for r, b in ends.items()}
     maps = isomaps(walks, flat)
+    kept = {r: (manifolds.end_to_end(D, flat), D[a] < before[a]) for r, D in walks.items()}
 
     def draw(roll: Axes, chart: Axes, reach: float) -> str:
-        b, D, Z = ends[reach], walks[reach], maps[reach]
-        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, D, np.array([[a, b]]), "added link")
-        first = flat[D[a] < before[a], 0].min(initial=manifolds.LENGTH)
+        b, (route, is_nearer), Z = ends[reach], kept[reach], maps[reach]
+        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, route, np.array([[a, b]]), "added link")
+        first = flat[is_nearer, 0].min(initial=manifolds.LENGTH)
         return (
             f"The link is {length[b]:.1f} cm long. From the inner end, it shortens no walk that "
             f"ends before {first:.1f} cm. The map is off by {distortion(Z, flat):.0%}."
@@ -268,13 +274,13 @@ def _draw_rebuilt(ax: Axes, X: Array, position: Array, X_hat: Array) -> None:
     look.points(ax, X_hat, look.INK, ms=3, mew=0, zorder=4)
 
 
-def _draw_graph(views: list[Any], flat: Array, D: Array, jumps: Array, name: str) -> None:
-    """In each (axes, places), the walk from end to end, and the links `jumps` under that name."""
+def _draw_graph(views: list[Any], flat: Array, route: Array, jumps: Array, name: str) -> None:
+    """In each (axes, places), the walk along `route`, and the links `jumps` under that name."""
     width = 6 if len(jumps) < 9 else 1.5
     for ax, places in views:
         _draw_quarters(ax, places, flat[:, 0])
         look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
-        ax.plot(*places[manifolds.end_to_end(D, flat)].T, color=look.INK, lw=1.8, zorder=5)
+        ax.plot(*places[route].T, color=look.INK, lw=1.8, zorder=5)
     look.label(views[0][0], [0.25, 1.92], "shortest walk", ha="right")
     look.label(views[0][0], [0.65, -0.3], name if len(jumps) else "", c=look.ORANGE, weight="bold")
 
