@@ -101,6 +101,28 @@ def test_what_if_the_distance_were_city_blocks(lecture):
     lecture.locator(".lfd-code").wait_for(state="hidden")
     assert screen(lecture) == before
 
+    undo_all = lecture.get_by_role("button", name="Undo all edits")
+    press(lecture, "Home")
+    assert not undo_all.count()
+    go_to(lecture, BANK)
+    lecture.keyboard.press("c")
+    edit("return np.abs(X - x).sum(axis=1)")
+    lecture.locator(".lfd-code").wait_for(state="hidden")
+    assert not undo_all.count(), "not in front of the class"
+    press(lecture, "Home")
+    undo_all.click()
+    undo_all.wait_for(state="hidden")
+    go_to(lecture, BANK)
+    assert press(lecture, "PageDown", 2) == before
+
+
+def test_a_figure_that_a_cue_brought_back_has_its_code_too(lecture):
+    go_to(lecture, "Whitening")
+    assert press(lecture, "PageDown", 4)["sentence"].startswith("Normalized")
+    lecture.keyboard.press("c")
+    assert "three_steps(" in lecture.inner_text(".lfd-code")
+    lecture.keyboard.press("Escape")
+
 
 def test_the_notes_have_a_window_and_a_link_leads_into_a_quiet_jupyter(lecture):
     go_to(lecture, BANK)
@@ -123,7 +145,9 @@ def test_notebook_7_presents_any_notebook_from_the_current_cell_and_survives_a_r
 bank = scaling.income_units([[47, 35], [22, 40]], [21, 36], movable=False)
 bank.ask(scaling.QUESTIONS["new_clerk"])"""
     cells = text("# One"), code("1 / 0"), text("# Two"), code("print('It is', 6 * 7)"), code(asked)
-    notebook = new_notebook(cells=[*cells, text("The reason.")], metadata={"kernelspec": KERNEL})
+    (note := text("Say $V^T$.")).metadata.slideshow = {"slide_type": "notes"}
+    cells = [*cells, text("The reason."), note]
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
     nbformat.write(notebook, tmp_path / "a.ipynb")
     with browser.jupyter(tmp_path, "notebook", JUPYTER_PATH=str(JUPYTER)) as address:
         page = browser.new_page(chromium)
@@ -136,4 +160,8 @@ bank.ask(scaling.QUESTIONS["new_clerk"])"""
         page.reload()
         assert screen(page) == reason and reason["sentence"] == answer["sentence"]
         assert press(page, "PageUp", 2) == question
+        with page.expect_popup() as opened:
+            page.keyboard.press("n")
+        assert opened.value.locator("msup:visible").count() == 1
+        assert not opened.value.locator("mjx-math:visible").count()
         assert "ZeroDivisionError" in press(page, "Home")["text"]

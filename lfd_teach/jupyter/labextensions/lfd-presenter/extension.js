@@ -73,6 +73,7 @@
       const remember = () => cells.forEach(({ model }, n) => (model.sharedModel.getSource() === before[n] ? model.deleteMetadata(ORIGINAL) : model.setMetadata(ORIGINAL, before[n])));
       const runThem = async () => {
         said.textContent = "Running…";
+        remember();
         await typeset(cells);
         said.textContent = (await run(cells)) ?? "";
         if (!said.textContent && said.isConnected) close();
@@ -109,10 +110,22 @@
         notebook.scrollToCell(cell, "start");
         notebook.activate();
       };
-      const moved = (now) => sessionStorage.setItem(key(), JSON.stringify(now));
+      // A rehearsal's what-if must not reach the class unannounced. The first screen shows this.
+      const edited = () => all.filter(({ model }) => model.getMetadata(ORIGINAL) !== undefined);
+      const undoAll = make("button", { className: "lfd-edited", textContent: "Code that you edited is still in these slides. Undo all edits" });
+      undoAll.onclick = async () => {
+        for (const { model } of edited()) model.sharedModel.setSource(model.getMetadata(ORIGINAL)), model.deleteMetadata(ORIGINAL);
+        await typeset(all.filter(isCode));
+        run(all.filter(isCode)); // later slides may have built on an edit
+      };
+      const moved = (now) => {
+        sessionStorage.setItem(key(), JSON.stringify(now));
+        undoAll.hidden = !edited().length;
+      };
       if (!hasRun) run(all.filter(isCode));
       sessionContext.ready.then(() => (hasRun = true));
       presentation = lfdPresent({ cells, moved, left, showCode }, place ?? cells.find(({ cell }) => cell === notebook.activeCell));
+      document.querySelector(".lfd-hall").append(undoAll);
       // A copy of a link has lost Jupyter's own handler, and would download the lesson that it names.
       document.querySelector(".lfd-text").onclick = (event) => {
         const path = event.target.closest("a")?.href.split(`${app.serviceManager.serverSettings.baseUrl}files/`)[1];

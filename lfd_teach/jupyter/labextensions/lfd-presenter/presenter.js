@@ -28,7 +28,10 @@ function lfdPresent(host, start) {
     figure?.replaceWith(seat);
     if (figure) stage.append(figure);
   };
-  const blocksOf = (cells) => cells.filter(({ type }) => type !== "skip" && type !== "notes").flatMap((cell) => cell.blocks())
+  const isProjected = ({ type }) => type !== "skip" && type !== "notes";
+  // A cue can bring back the figure of an earlier slide.
+  const isOnShow = (cell) => (isProjected(cell) && slides[slide].includes(cell)) || blocksOf([cell]).includes(onStage);
+  const blocksOf = (cells) => cells.filter(isProjected).flatMap((cell) => cell.blocks())
     .flatMap((block) => (block.matches("details") ? [...block.children] : block === seat ? onStage : block));
 
   const lay = (blocks, figure, percent) => {
@@ -42,7 +45,8 @@ function lfdPresent(host, start) {
 
   // Returns all that is on the screen after each press. It depends on nothing that happened before.
   const stepsOf = (number) => {
-    const figures = blocksOf(slides.slice(0, number).flat()).filter((block) => block.matches(FIGURE));
+    const earlier = blocksOf(slides.slice(0, number).flat());
+    const [figures, running] = [earlier.filter((block) => block.matches(FIGURE)), earlier.find((block) => block.matches(".lfd-waiting"))];
     const found = [{ text: [] }];
     let [now, gap] = [found[0], ""]; // the next block joins this press, or waits to "add" to the text or "clear" it
     const put = (change, waits = gap) => {
@@ -55,7 +59,8 @@ function lfdPresent(host, start) {
       if (cell.type === "subslide") gap = "clear";
       if (cell.type === "fragment") gap ||= "add";
       for (const block of blocksOf([cell])) {
-        if (block.matches(".lfd-waiting")) return (put({ text: [block], figure: null, waits: true }, true), found);
+        const awaited = block.matches(".lfd-waiting") ? block : block.matches(".cue") && running; // which may make the cue's figure
+        if (awaited) return (put({ text: [awaited], figure: null, waits: true }, true), found);
         if (block.matches(HEADING)) put({ heading: block, text: [], figure: null }, true);
         else if (block.matches("summary")) gap = "clear";
         else if (block.matches(FIGURE)) {
@@ -144,7 +149,8 @@ function lfdPresent(host, start) {
   };
   const openNotes = () => {
     notes = open("", "lfd-notes", "width=640,height=720");
-    notes.document.body.style.font = "22px/1.4 system-ui, sans-serif";
+    // That window lacks the formulas' fonts, so it shows the MathML that is kept for screen readers.
+    notes.document.head.innerHTML = "<style>body {font: 22px/1.4 system-ui} mjx-math, .katex-html {display: none}</style>";
     notes.onkeydown = onKey;
     show();
   };
@@ -164,7 +170,7 @@ function lfdPresent(host, start) {
   const commands = [
     ["←", "PageUp", () => turn(-1)],
     ["→", "PageDown", () => turn(1)],
-    ["Code (C)", "c", () => (code.firstChild ? closeCode() : host.showCode(slides[slide].filter(({ type }) => type !== "skip" && type !== "notes"), code, closeCode))],
+    ["Code (C)", "c", () => (code.firstChild ? closeCode() : host.showCode(host.cells.filter(isOnShow), code, closeCode))],
     ["More controls (M)", "m", () => hall.classList.toggle("lfd-all-controls")],
     ...(host.cells.some(({ type }) => type === "notes") ? [["Notes (N)", "n", openNotes]] : []),
     ["Full screen (F)", "f", () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen())],
