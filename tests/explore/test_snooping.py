@@ -181,7 +181,7 @@ class TestProse:
 
     def test_an_honest_function_finds_only_real_signal(self, page):
         def errors(signal):
-            return map(float, re.findall(r": ([\d.]+)", page.says("your_selection", signal=signal)))
+            return np.divide(page.percents("your_selection", signal=signal), 100)
 
         yours, wrong_way = errors(0)
         assert yours == approx(0.5, abs=0.04) and wrong_way < 0.4 and max(errors(1)) < 0.02

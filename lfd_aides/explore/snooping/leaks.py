@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -13,7 +14,7 @@ from lfd_aides._text import signed
 from lfd_aides._validation import Array
 from lfd_aides.checks import call
 from lfd_aides.explore.snooping import panels
-from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, Trials, look, sweep
+from lfd_aides.figures import Choice, Figure, Handle, Panel, Slider, Trials, look
 from lfd_aides.neighbors import NearestNeighbor
 
 Experiment = Callable[..., Any]
@@ -271,11 +272,23 @@ def your_selection(predict_held: Experiment) -> Figure:
     d, k, y, held = 500, 10, np.tile([1, -1], 40), np.arange(80) >= 40
     signals = Slider("signal", "Signal", Slider.linear_stops(0, 1, 0.1), show="{:.1f} σ")
 
-    def test_error(rng: Generator, signal: float) -> dict[str, float]:
-        X = rng.normal(size=(len(y), d)) + signal * np.outer(y, rng.permutation(d) < k)
-        yours = call(predict_held, X, y, held, k, shape=y[held].shape)
+    def snooped(X: Array, y: Array, held: Array, k: int) -> Array:
         Z = X[:, np.argsort(-np.abs(y @ X))[:k]]
-        leaky = NearestNeighbor().fit(Z[~held], y[~held]).predict(Z[held])
-        return {"yours": np.mean(yours != y[held]), "snooped": np.mean(leaky != y[held])}
+        return NearestNeighbor().fit(Z[~held], y[~held]).predict(Z[held])
 
-    return replace(sweep(test_error, signals, trials=40), title="Your function, as a signal grows")
+    @cache  # on the first drawing, so that the wrong way shows while the exercise is unsolved
+    def errors(predict: Experiment, color: str) -> look.Curves:
+        def test_error(rng: Generator, signal: float) -> float:
+            X = rng.normal(size=(len(y), d)) + signal * np.outer(y, rng.permutation(d) < k)
+            return np.mean(call(predict, X, y, held, k, shape=y[held].shape) != y[held])
+
+        return look.Curves.of(test_error, signals, trials=40, styles=[(color, "-")], traced=True)
+
+    def draw(ax: Axes, signal: float) -> str:
+        (leaky,) = errors(snooped, look.RED).draw(ax, signal, whole=True)
+        (yours,) = errors(predict_held, look.BLUE).draw(ax, signal, whole=True)
+        return f"Mean E_test at {signal:.1f} σ. Yours: {yours:.1%}; snooped: {leaky:.1%}."
+
+    keys = [look.key("yours", look.BLUE, line="-"), look.key("snooped", look.RED, line="-")]
+    panel = errors(snooped, look.RED).panel(_MEAN, "E_test", [0.6], yformat=_PERCENT, legend=keys)
+    return Figure("Your function, as a signal grows", [signals], [panel], draw)
