@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from lfd_aides.cleaning import leverage
 from lfd_aides.explore import cleaning as explore
-from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
+from tests.support.notebooks import canvas, code_of, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("08")
 seeded = np.random.default_rng
@@ -160,7 +160,7 @@ class TestRareAndDetailed:
     def test_the_group_is_lost_while_the_overall_error_falls(self, page):
         inside_before, inside, before, after = page.percents("rare_cluster", cleaner="15-NN")
         assert inside_before < 15 and inside > 90 and (round(before), round(after)) == (12, 6)
-        assert "has 3 here, and we keep 0" in page.says("rare_cluster", cleaner="15-NN")
+        assert "kept in this picture: 0 of 3" in page.says("rare_cluster", cleaner="15-NN")
         assert "from about 12% to about 6%" in page.text
 
     def test_the_group_needs_about_eight(self, page):
@@ -195,9 +195,30 @@ class TestRareAndDetailed:
         errors = [trial(seeded(seed), f, 2000)[-1] for seed in range(100, 140)]
         assert np.mean([min(E_out, key=E_out.get) == "spots" for E_out in errors]) > 0.85
 
-    def test_the_students_cleaner_can_be_too_gentle_or_too_harsh(self, page):
-        gentle, right, harsh = (page.percents("your_cleaner", k=k)[1] for k in (1, 15, 199))
-        assert right < gentle - 3 and harsh > 45
+    @pytest.mark.slow
+    def test_cleaning_the_spots_turns_harmful_between_600_and_1000_examples(self, page):
+        trial, f = page.namespace["coin_and_spots"], page.namespace["spotted"]
+        for N, sign in (600, 1), (1000, -1):
+            *_, spots, cleaned = page.percents("two_noises", N=N)
+            errors = [trial(seeded(seed), f, N)[-1] for seed in range(100, 160)]
+            gains = [E_out["spots"] - E_out["spots, cleaned"] for E_out in errors]
+            assert all(sign * gain > 0 for gain in (spots - cleaned, *mean_and_median(gains)))
+
+    def test_with_the_spots_hidden_the_two_panels_have_the_same_background(self, page):
+        figure = page.figures["two_noises"]
+        for target in "shown", "hidden":
+            with canvas(figure).drawn(figure.state({"target": target})):
+                coin, spots = (
+                    [patch.get_path().vertices.tolist() for patch in ax.patches]
+                    for ax in canvas(figure).axes[:2]
+                )
+            assert coin and (coin == spots) == (target == "hidden")
+
+    def test_the_students_cleaner_fails_at_both_ends(self, page):
+        one, right, all_ = (page.percents("your_cleaner", k=k)[1] for k in (1, 15, 199))
+        assert right < one - 3 and round(one / right) == 2 and all_ > 45
+        one, right = (numbers(page.says("your_cleaner", k=k)) for k in (1, 15))
+        assert one[1] < right[1] and one[3] > right[3], "fewer flipped go, and more sound ones"
 
 
 class TestDigits:
@@ -229,11 +250,23 @@ class TestDigits:
         assert cleaned < raw - 0.7 and abs(cleaned - judge) < 0.6 and round(cleaned) == 6
 
     def test_cleaning_first_is_a_fiction(self, page):
-        said, _ = page.answer_to("Run this in a new cell")
+        _, said = page.answer_to("Run this in a new cell")
         assert numbers(said) == [7.6, 1.5] and "It gives 7.6% and 1.5%" in page.text
+
+    @pytest.mark.slow
+    def test_over_all_blocks_only_cleaning_in_each_fold_is_honest(self, page, capsys):
+        cells = page.namespace
+        for rows in np.arange(5000).reshape(10, 500):
+            cells["two_estimates"](cells["features"][rows], cells["is_one"][rows])
+        honest, first = np.reshape(numbers(capsys.readouterr().out), (10, 2)).T
+        assert round(honest.mean()) == 6 and first.max() < 3
 
 
 class TestEditedCells:
+    def test_a_rerun_of_the_three_models_prints_the_same_errors(self, page, capsys):
+        exec(next(code for code, _ in code_of("08") if "draws = " in code), dict(page.namespace))
+        assert capsys.readouterr().out in page.printed
+
     def test_the_outliers_axes_hold_other_points(self):
         x = np.linspace(-5, 8, 30)
         figure = explore.one_outlier(x, seeded(1).normal(10 - 2 * x, 0.4))

@@ -90,7 +90,9 @@ def rare_cluster(f: Target, experiment: Experiment) -> Figure:
             errors[name] = runs.at(size, "none")[name]
             errors[f"{name}, cleaned"] = np.nan if cleaner == "none" else after
         inside = np.linalg.norm(X - center, axis=1) <= radius
-        count = f"The group has {inside.sum()} here, and we keep {np.sum(inside & kept)}."
+        count = (
+            f"Examples of the group kept in this picture: {kept[inside].sum()} of {inside.sum()}."
+        )
         return f"{count} {_draw_errors(bars, errors)}"
 
     panels = [_MISTAKES, _errors_panel(runs, most=1)]
@@ -102,7 +104,7 @@ def rare_cluster(f: Target, experiment: Experiment) -> Figure:
 
 
 def two_noises(experiment: Experiment, f: Target) -> Figure:
-    """Labels that are reversed by a coin or by spots in the target f, and what each costs.
+    """Labels sign(x₂) that are reversed by a coin or by spots in the target f, and what each costs.
 
     `experiment(rng, f, N)` returns X, its labels under the coin and under f, and a dict of errors.
     """
@@ -117,8 +119,8 @@ def two_noises(experiment: Experiment, f: Target) -> Figure:
             odd = y * (Z @ np.linalg.lstsq(Z, y, rcond=None)[0]) < 0  # a line gets these wrong
             look.classes(ax, X[~odd], y[~odd], [1, -1], ms=0.7 * size, mew=0, alpha=0.3)
             look.classes(ax, X[odd], y[odd], [1, -1], ms=1.2 * size, mew=0)
-        if target == "shown":
-            look.regions(spots, _GRID, truth)
+        look.regions(coin, _GRID, _GRID[:, 1])
+        look.regions(spots, _GRID, truth if target == "shown" else _GRID[:, 1])
         return f"N = {len(X):,}. {_draw_errors(bars, runs.at(N))}"
 
     planes = [_plane(f"Reversed {how}", legend=_KEYS[:2]) for how in ("by a coin", "in spots")]
