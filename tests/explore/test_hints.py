@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from lfd_aides.explore import hints as explore
 from lfd_aides.explore.hints import drawing
 from lfd_aides.explore.hints.drawing import LINE
-from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
+from tests.support.notebooks import canvas, code_of, lesson, percents, run_cell, says, with_lesson
 
 pytestmark = with_lesson("07")
 
@@ -107,10 +107,32 @@ def test_the_hint_with_weight_decay_beats_either_alone(page):
     assert both == approx([0.02, 0.06, 0.03], abs=0.005) and np.all(both < np.minimum(hint, decay))
 
 
-def test_on_new_data_sets_the_sorted_errors_cross_near_the_80th_percentile(page):
-    hint, decay = map(np.array, page.namespace["E_out"].values())
-    assert np.mean(hint < decay) == approx(0.7, abs=0.05) and hint.max() > 100 * decay.max()
-    assert np.mean(np.sort(hint) < np.sort(decay)) == approx(0.8, abs=0.05)
+def test_on_new_data_sets_the_sorted_errors_cross_between_the_70th_and_80th_percentiles(page):
+    cell = next(source for source, _ in code_of("07") if "# your plot here" in source)
+
+    def rerun(source):
+        run_cell(source, namespace := dict(page.namespace))
+        return namespace["E_out"]
+
+    assert rerun(cell) == page.namespace["E_out"]
+    batches = [rerun(cell.replace("default_rng(5)", f"default_rng({n})")) for n in range(8)]
+    for hint, decay in (map(np.array, batch.values()) for batch in batches):
+        assert np.mean(hint < decay) == approx(2 / 3, abs=0.05) and hint.max() > 100 * decay.max()
+        assert 0.7 <= np.mean(np.sort(hint) < np.sort(decay)) <= 0.8
+
+
+def test_a_second_copy_and_blur_each_swap_more_6s_and_9s(page):
+    X, y, kinds = data(page, "digits", "labels", "kinds")
+    past, new = X[:500], 500 + np.flatnonzero(np.isin(y[500:], [6, 9]))
+
+    def swapped(*copies):
+        taught = np.vstack([past, *copies])
+        g = KNeighborsClassifier(1).fit(taught, np.resize(y[:500], len(taught)))
+        return np.mean(g.predict(X[new]) == 15 - y[new])
+
+    left, right, half = (turned(past, angle) for angle in (170, -170, 180))
+    assert swapped(left, right) > max(swapped(left), swapped(right)) + 0.03
+    assert swapped(kinds["blur of one turn"][0](half)) > swapped(half) + 0.03
 
 
 def test_a_tilt_sets_a_floor(page):

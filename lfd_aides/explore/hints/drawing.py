@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from copy import deepcopy
 from itertools import product
 from typing import Any
 
@@ -96,9 +95,10 @@ def hint_and_rivals(x: Array, y: Array, experiment: Function, target: Function) 
             for at, text, dy in zip(marks.clip(2e-3, 800), ["50%", "90%"], [-6, 6], strict=True):
                 look.label(strips, [n + 0.2, at], text, dy=dy, ha="left")
             where = f"its best λ, {lams.texts[stop]}" if n else f"λ = {plain(lam)}"
-            said.append(f"{name} at {where}: {marks[0]:,.3f}, {marks[1]:,.3f}, {E.mean():,.3f}")
+            spread = f"median {marks[0]:,.3f}, 90th percentile {marks[1]:,.3f}"
+            said.append(f"{name} at {where}: {spread}, mean {E.mean():,.3f}")
         _draw_fits(plane, x[:N], (y + tilt * x)[:N], truth + tilt * LINE, *curves)
-        return f"Median, 90th percentile and mean of E_out, for {'; for '.join(said)}."
+        return f"E_out for {'. For '.join(said)}."
 
     limits = (-0.45, len(others) - 0.45), (7e-4, 2e3)
     names: dict[float, str] = dict(enumerate(others))
@@ -125,15 +125,15 @@ def turned_copies(X: Array, y: Array, experiment: Function) -> Figure:
                 digit = X[new[(y[new] == label) & (guesses == guess)][0]]
                 alike = np.vstack(taught[y[past] == guess])
                 nearest = alike[np.linalg.norm(alike - digit, axis=1).argmin()]
-                mistakes[f"{label} read\nas {guess}"] = digit, nearest
-        firsts = {f"label {n}": taught[np.argmax(y[past] == n), :3] for n in shown}
-        return *deepcopy([firsts, mistakes]), guesses  # a view would keep all the copies
+                mistakes[f"{label} read\nas {guess}"] = digit, nearest.copy()
+        firsts = {f"label {n}": taught[np.argmax(y[past] == n), :3].copy() for n in shown}
+        return firsts, mistakes, guesses  # no views, which would keep every turned digit
 
     runs = Trials(read, angles, Choice("half", "Half", [0, 1]), trials=1)
     guesses, labels = np.hstack(runs.results["read"][0]).T, y[news].reshape(-1, 1)
     wrong, swapped = guesses != labels, (guesses == 15 - labels)[np.isin(labels.ravel(), [6, 9])]
     shares = {"all digits": wrong, "6 ↔ 9": swapped, "no copies": wrong[:, 0].mean()}
-    misread = look.Curves(angles, shares, styles=WITH_BASELINE, log=False, traced=True)
+    misread = look.Curves(angles, shares, styles=WITH_BASELINE, traced=True, legend=True)
 
     def draw(left: Axes, middle: Axes, curve: Axes, angle: int) -> str:
         for ax, rows in zip([left, middle], runs.first(angle, 0), strict=True):
