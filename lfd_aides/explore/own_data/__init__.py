@@ -150,7 +150,8 @@ class Project:
         ways = [usual, *stricter.values()]
         lines = [[m, *(way.written(m) for way in ways), *against(m)] for m in usual.methods]
         errors = table([*head, *(f"against {rival}" for rival in rivals)], lines)
-        self._show(*self._alarms(best, "normalized"), errors, *self._conclusions(best, stricter))
+        self._show(*self._alarms(best, "normalized"), errors)
+        show(*self._conclusions(best, stricter))
         show_figure(drawing.contest(usual, stricter))
 
     def test(self, method: str | None = None) -> None:
@@ -223,7 +224,7 @@ class Project:
             folds = replace(problem, group=None).folds(usual.rows)
             others["the groups cut apart"] = Validation(problem, usual.rows, folds)
         if also := [f"{each.written(best)} with {way}" for way, each in others.items()]:
-            yield paragraph(f"As a check on these folds, {best} has {'; '.join(also)}.")
+            yield paragraph(f"With the folds cut in other ways, {best} has {'; '.join(also)}.")
         if not any(usual.beats(method, "baseline") for method in usual.methods):
             why = "Either these features teach this learner little, or the rows are too few."
             yield paragraph(why, "No method beats the baseline by more than noise.")
@@ -246,7 +247,7 @@ class Project:
 
     def _show(self, *parts: str) -> None:
         """Every output names its choices, so that none passes for another project's."""
-        show(f"<small>{paragraph(str(self))}</small>", *parts)
+        show(paragraph(str(self), style="font-size: smaller; margin: 0.6em 0"), *parts)
 
 
 def _listed(names: Sequence[str] | None) -> list[str]:

@@ -63,7 +63,8 @@ def spread(column: pd.Series) -> float:
 def summary(column: pd.Series) -> list[str]:
     """Return how many values are missing and how many distinct, and the least, the most and σ."""
     scale = [column.min(), column.max(), column.std(ddof=0)] if is_numeric_dtype(column) else []
-    return [f"{column.isna().sum()}", f"{column.nunique()}", *([*map(short, scale)] or [""] * 3)]
+    written = [short(number).replace(",", "") for number in scale]  # it may be a year
+    return [f"{column.isna().sum()}", f"{column.nunique()}", *(written or [""] * 3)]
 
 
 def remarks(problem: Problem) -> Iterator[str]:

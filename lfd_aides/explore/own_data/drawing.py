@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.spatial.distance import cdist
 
-from lfd_aides._text import plain, quoted
+from lfd_aides._text import plain, quoted, signed
 from lfd_aides._validation import Array
 from lfd_aides.explore.own_data.methods import pipeline, quietly
 from lfd_aides.explore.own_data.problem import Problem, short
@@ -76,17 +76,17 @@ def directions(problem: Problem, rows: pd.DataFrame) -> Figure:
     kinds = target.value_counts().index[:5]
 
     def draw(matrix: Axes, curve: Axes, plane: Axes) -> str:
-        look.picture(matrix, r[np.ix_(shown, shown)], (*edges, *edges), "RdBu")
+        look.picture(matrix, r[np.ix_(shown, shown)], (*edges, *edges[::-1]), "RdBu")
         curve.plot(kept, color=look.INK, marker="o", ms=4, clip_on=False)
         look.classes(plane, pca.transform(Z[-_POINTS:]), target, kinds, ms=4)
         return (
-            f"The strongest correlation is {r[i, j]:z.2f}, between {quoted(names[i])} and "
+            f"The strongest correlation is {signed(r[i, j])}, between {quoted(names[i])} and "
             f"{quoted(names[j])}. After normalizing, the top two of {len(r)} directions keep "
             f"{kept[2]:.0%} of the variance."
         )
 
     numbers = {float(n): str(n + 1) for n in range(len(shown))}
-    ticks = {float(n): f"{_cut(names[i], 16)} {n + 1}" for n, i in enumerate(shown)}
+    ticks = {float(n): f"{_cut(names[i], 17)} {n + 1}" for n, i in enumerate(shown)}
     signs = [look.area_key("−1", "#67001F"), look.area_key("+1", "#053061")]
     keys, steps = look.class_keys([_cut(str(kind)) for kind in kinds]), 1 + len(r) // 5
     square = "", "", edges, edges[::-1]
@@ -112,10 +112,8 @@ def contest(usual: Validation, stricter: dict[str, Validation]) -> Figure:
             look.points(ax, np.column_stack([each, places]), color, marker, ms=11, clip_on=False)
         return "Each thin line joins the errors on one fold, where all methods met the same rows."
 
-    keys = [
-        look.key("one fold", look.SKY, "o", "-", ms=5),
-        *look.class_keys([_cut(w, 36) for w in ways]),
-    ]
+    fold = look.key("one fold", look.SKY, "o", "-", ms=5)
+    keys = [fold, *look.class_keys([_cut(way, 36) for way in ways])]
     label, top, form = _error_axis(problem, max(folds.max(), np.nanmax(errors)))
     limits, ticks = (len(names) - 0.5, -0.5), {float(n): name for n, name in enumerate(names)}
     panel = Panel("", label, "", (0, top), limits, yticks=ticks, xformat=form, legend=keys)

@@ -1,4 +1,4 @@
-"""Ordinary notebook outputs, which are saved and exported like any other."""
+"""Ordinary notebook outputs. They avoid <p> and <th>, which a sanitized export prints as text."""
 
 import html
 import io
@@ -11,22 +11,22 @@ from lfd_aides._quiet import no_warnings
 from lfd_aides._text import as_html
 from lfd_aides.figures import Figure
 
-_ALERT = "border-left: 5px solid #D55E00; background: #D55E0018; padding: 8px 12px; margin: 8px 0"
+_ALERT = "border-left: 5px solid #D55E00; background: #D55E0018; padding: 1px 12px; margin: 8px 0"
 
 
-def paragraph(text: str, bold: str = "") -> str:
-    return f"<p>{f'<b>{as_html(bold)}</b> ' * bool(bold)}{as_html(text)}</p>"
+def paragraph(text: str, bold: str = "", style: str = "margin: 0.6em 0") -> str:
+    return f'<div style="{style}">{f"<b>{as_html(bold)}</b> " * bool(bold)}{as_html(text)}</div>'
 
 
 def alert(text: str, bold: str = "") -> str:
-    return f'<div role="alert" style="{_ALERT}">{paragraph(text, bold)}</div>'
+    return f'<blockquote role="alert" style="{_ALERT}">{paragraph(text, bold)}</blockquote>'
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{as_html(cell)} </{tag}>' for cell in cells)}</tr>\n"
-
-    return f"<table>{line('th', head)}{''.join(line('td', row) for row in rows)}</table>"
+    lines = [[f'<td role="columnheader"><b>{as_html(name)}</b> </td>' for name in head]]
+    lines += [[f"<td>{as_html(cell)} </td>" for cell in row] for row in rows]
+    body = "".join(f"<tr>{''.join(cells)}</tr>\n" for cells in lines)
+    return f"<table>{body}</table>"
 
 
 def show(*parts: str) -> None:

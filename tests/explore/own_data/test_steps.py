@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from IPython.display import Image
+from matplotlib.figure import Figure as Sheet
+from nbconvert.filters import clean_html
 from scipy.spatial.distance import pdist
 from scipy.stats import binomtest
 from sklearn.model_selection import cross_val_predict
@@ -14,7 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 from lfd_aides import Normalize, Whiten
-from lfd_aides.explore.own_data import Project, columns, final, methods
+from lfd_aides.explore.own_data import Project, columns, drawing, final, methods
 from lfd_aides.explore.own_data.problem import lock_away
 from lfd_aides.figures import Figure
 from lfd_teach.refresh import ROOT
@@ -62,7 +64,7 @@ def test_the_notebooks_own_split_and_pipeline_are_the_projects(project_of, split
     assert set(page["locked"].index) == set(project._test.index)
     errors = [project._problem.error(fold.mean()) for fold in project._usual.by_fold("normalized")]
     assert [line.split()[-1] for line in printed[1:]] == [
-        f"{error:{'.4g' if group else '.1%'}}" for error in errors
+        f"{error:{',.6g' if group else '.1%'}}" for error in errors
     ]
 
 
@@ -94,6 +96,16 @@ def test_shares_of_the_distance_match_all_pairs(project_of):
         Z = methods.pipeline(project_of(project.table, target=PAID, features=name)._problem, "raw")
         pairs = pdist(Z[0].fit_transform(X), "sqeuclidean")
         assert columns.spread(X[name]) == pytest.approx(pairs.sum() / len(X) ** 2)
+
+
+def test_each_correlation_stands_in_the_row_of_its_name():
+    problem = Project()._problem
+    figure, (matrix, *others) = drawing.directions(problem, problem.rows), Sheet().subplots(1, 3)
+    figure.draw(matrix, *others)
+    colors, (_, _, last, first) = matrix.images[0].get_array(), matrix.images[0].get_extent()
+    for place in range(5):
+        row = int(5 * (place - first) / (last - first))
+        assert colors[row, place, :3].tolist() == [0x05, 0x30, 0x61]  # the key's +1
 
 
 def test_whitening_touches_numbers_only_and_survives_a_singular_sigma(project_of):
@@ -239,13 +251,20 @@ def test_names_stay_text(project_of):
     assert PAID in shown["text/plain"]
 
 
+def test_the_default_export_prints_no_tag_as_text(project_of):
+    project = project_of(visits())
+    shown = [*outputs(project.compare), *outputs(project.test, "raw")]
+    page = "".join(output["text/html"] for output in shown if isinstance(output, dict))
+    assert "may not be independent" in page and "&lt;" not in clean_html(page)
+
+
 @slow
 @pytest.mark.parametrize("features", [[TOWN, PAID], ["年齢"], ["年齢", "flat"]])
 def test_every_step_runs_on_odd_features(project_of, features):
     table = customers(50).rename(columns={AGE: "年齢"}).assign(flat=1)
     project = project_of(table, target="spent", features=features)
     assert len(outputs(project.look)) >= 2
-    assert "The lowest RMS error" in outputs(project.compare)[0]["text/plain"]
+    assert "The lowest RMS error" in outputs(project.compare)[1]["text/plain"]
 
 
 @pytest.mark.parametrize(
