@@ -1,8 +1,10 @@
 import re
+from itertools import combinations
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib.text import Text
 from scipy.spatial import KDTree
 from sklearn.decomposition import PCA
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
@@ -13,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from lfd_aides import NearestNeighbor, datasets
 from lfd_aides.explore import selection as explore
 from lfd_aides.selection import BackwardSelection, ForwardSelection, greedy_search
-from tests.support.notebooks import lesson, percents, says, with_lesson
+from tests.support.notebooks import canvas, lesson, percents, says, with_lesson
 
 pytestmark = with_lesson("05")
 
@@ -42,6 +44,7 @@ def test_noise_takes_nearest_neighbor_to_chance(page):
     assert page.percents("noise_columns", m=2)[0] > 2 * page.percents("noise_columns")[0]
     clean, one, ten, thousand = (page.percents("noise_columns", m=m)[0] for m in (0, 1, 10, 1000))
     assert 4 < clean < 5.5 and 1.6 < one / clean < 2.4 and 23 < ten < 29 and 46 < thousand < 51
+    assert ten > 25 and page.percents("noise_columns", m=2)[0] == pytest.approx(13, abs=0.5)
     few, many = (page.percents("noise_columns", m=m, N=N)[0] for m, N in [(0, 25), (10, 400)])
     assert few < many / 2
 
@@ -68,9 +71,9 @@ def test_the_conclusions_hold_on_other_seeds_in_the_mean_and_the_median(experime
         assert errors == pytest.approx([0.15, 0.5], abs=0.025)
     found = [[max(pair) == 1 for pair in experiments.staircase(rng, 4)[2:]] for _ in range(300)]
     assert np.mean(found, axis=0) == pytest.approx([0.5, 1], abs=0.06)
-    found = [[max(pair) == 1 for pair in experiments.staircase(rng, 20)[2:]] for _ in range(100)]
+    found = [[max(pair) == 1 for pair in experiments.staircase(rng, 20)[2:]] for _ in range(300)]
     forward, backward = np.mean(found, axis=0)
-    assert forward == pytest.approx(2 / 20, abs=0.06) and 0.7 < backward < 1
+    assert forward == pytest.approx(2 / 20, abs=0.06) and 0.75 < backward < 0.85
 
 
 def at_other_seeds(experiments, X, y, seeds, *sizes):
@@ -121,6 +124,16 @@ def test_the_story_of_the_wine_columns(page):
     assert page.says("greedy_steps", k=2, search="backward").endswith(": alcohol, flavanoids.")
     assert sorted(page.namespace["forward"](E_cv, 13, 2)) == [flavanoids, 9]
     assert page.namespace["backward"](E_cv, 13, 2) == [0, flavanoids]
+    assert page.percents("greedy_steps", k=2, search="backward") == [7.9]
+    assert min(combinations(range(13), 2), key=E_cv) == (flavanoids, 9)
+    assert min(later) < later[-1]
+
+
+def test_the_plane_of_selection_shows_the_pair_that_forward_selection_found(page):
+    figure = page.figures["against_pca_again"]
+    with canvas(figure).drawn(figure.state()) as (_, artists):
+        texts = [artist.get_text() for artist in artists if isinstance(artist, Text)]
+    assert "flavanoids across, color intensity up" in texts
 
 
 @pytest.mark.slow
@@ -144,7 +157,7 @@ def test_forward_misses_the_pair_and_backward_keeps_it_until_it_drowns(page):
     forward, backward = page.percents("hidden_pair", d=4)
     assert 40 < forward < 60 and backward >= 98
     forward, backward = page.percents("hidden_pair", d=20)
-    assert forward < 20 and 65 < backward < 99
+    assert forward < 20 and 75 < backward < 85
 
 
 def test_selection_wins_on_penguins_and_pca_on_wine(page):
@@ -162,7 +175,7 @@ def test_the_plane_of_the_cultivars_means_is_nearly_that_of_pca(page):
     pca, means = PCA(2).fit(Z), np.array([Z[cultivar == c].mean(axis=0) for c in cultivar])
     between = means.var(axis=0).sum()
     assert f"only {pca.explained_variance_ratio_.sum():.0%} of the variance" in page.text
-    assert f"make up {between / 13:.0%} of it" in page.text
+    assert f"Of the total variance, {between / 13:.0%} comes from gaps" in page.text
     assert pca.transform(means).var(axis=0).sum() > 0.95 * between
 
 

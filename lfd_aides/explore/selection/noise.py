@@ -32,7 +32,7 @@ def noise_columns(experiment: Callable[..., Any]) -> Figure:
 
     def backdrop(plane: Axes) -> None:
         look.regions(plane, grid, grid.sum(axis=1))
-        look.tags(plane, [(0.8, 1), (-0.8, -1.27)], ["label +1", "label −1"], look.COLORS)
+        look.tags(plane, [(0.8, 1), (-0.8, -1.35)], ["label +1", "label −1"], look.COLORS)
 
     def draw(plane: Axes, curve: Axes, m: int, N: int) -> str:
         X, y, nearest = runs.first(m, N)
