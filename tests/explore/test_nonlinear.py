@@ -192,11 +192,14 @@ def test_on_ten_samples_the_misfit_picks_a_sound_map_and_steadiness_does_not(pag
     assert np.sum(np.array(steadiest) > 0.2) >= 2
 
 
-def test_a_true_loop_has_a_high_misfit_too(page):
-    angle, height = np.random.default_rng(0).uniform(0, [2 * np.pi, 1], (300, 2)).T
-    model = Isomap(n_neighbors=10).fit(np.column_stack([np.cos(angle), np.sin(angle), height]))
-    Z = model.embedding_
-    assert page.off_by(cdist(Z, Z), model.dist_matrix_) > 0.1
+@seeds(4)
+def test_a_true_loop_has_a_high_misfit_and_no_jump(page, seed):
+    angle, height = np.random.default_rng(seed).uniform(0, [2 * np.pi, 1], (300, 2)).T
+    X = np.column_stack([np.cos(angle), np.sin(angle), height])
+    walks = {m: page.walks(X, m)[1] for m in range(8, 23, 2)}
+    maps = manifolds.isomaps(walks, X[:, :2])
+    misfits = [page.off_by(cdist(Z, Z), walks[m]) for m, Z in maps.items()]
+    assert min(misfits) > 0.1 and np.ptp(misfits) < 0.02
 
 
 @pytest.mark.slow
@@ -229,7 +232,9 @@ def test_the_shorter_false_link_is_the_worse(lesson):
     sound = lesson.percents("rolled_sheet", neighbors=8)[0]
     assert lesson.percents("one_false_link", reach=2.4)[0] <= sound + 1
     assert lesson.percents("one_false_link", reach=6.4)[0] > 3 * (sound + 1)
-    assert "ends before 3.7 cm" in lesson.says("one_false_link", reach=6.4)
+    assert "193 points, none of them before 3.7 cm" in lesson.says("one_false_link", reach=6.4)
+    dotted = drawn(lesson.figures["one_false_link"], reach=6.4)[1][0][300:]
+    assert len(dotted) == 193
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -303,6 +308,8 @@ def test_only_a_middling_width_splits_core_from_ring(lesson):
 
     new = drawn(lesson.figures["kernel_width"], width=0.01)[1][1][150:]
     assert np.mean(np.linalg.norm(new - np.median(new, axis=0), axis=1) < 0.05) > 0.95
+    assert lesson.percents("kernel_width", width=0.01)[1] > 95, "the markers hide each other"
+    assert "one spot" not in lesson.says("kernel_width"), "that would answer the question"
 
 
 @seeds(10)

@@ -106,9 +106,7 @@ def rolled_sheet(experiment: Experiment, seed: int = 0) -> Figure:
             look.label(chart, [0, 0], "No map: no walk joins two pieces")
             return f"With m = {neighbors}, the links leave the graph in {pieces} pieces."
         Z, jumps = maps[neighbors], links[false[*links.T]]
-        _draw_graph(
-            [(roll, X @ _VIEW), (chart, Z)], flat, routes[neighbors], jumps, "short circuit"
-        )
+        _draw_graph({roll: X @ _VIEW, chart: Z}, flat, routes[neighbors], jumps, "short circuit")
         return (
             f"With m = {neighbors}, the graph has {counted(len(links), 'link')} and "
             f"{counted(len(jumps), 'short circuit')}. Distances on the map are off by "
@@ -155,11 +153,12 @@ def one_false_link(experiment: Experiment) -> Figure:
 
     def draw(roll: Axes, chart: Axes, reach: float) -> str:
         b, (route, is_nearer), Z = ends[reach], kept[reach], maps[reach]
-        _draw_graph([(roll, X @ _VIEW), (chart, Z)], flat, route, np.array([[a, b]]), "added link")
-        first = flat[is_nearer, 0].min(initial=manifolds.LENGTH)
+        _draw_graph({roll: X @ _VIEW, chart: Z}, flat, route, np.array([[a, b]]), "added link")
+        look.points(roll, X[is_nearer] @ _VIEW, look.INK, ms=2.5, mew=0, zorder=4)
+        first, count = flat[is_nearer, 0].min(initial=manifolds.LENGTH), is_nearer.sum()
         return (
-            f"The link is {length[b]:.1f} cm long. From the inner end, it shortens no walk that "
-            f"ends before {first:.1f} cm. The map is off by {distortion(Z, flat):.0%}."
+            f"The link is {length[b]:.1f} cm long. It shortens the walks to {count} points, "
+            f"none of them before {first:.1f} cm. The map is off by {distortion(Z, flat):.0%}."
         )
 
     slider = Slider("reach", "Far end of the link", reaches, 1.2, "{:g} cm along")
@@ -194,7 +193,9 @@ def kernel_width(X: Array, y: Array, X_new: Array, y_new: Array, experiment: Exp
         look.classes(chart, Z[new], sign[new], [1, -1], ms=5)
         chart.axvline(threshold, color=look.INK, ls=":", lw=1.5)
         error, *_ = cost.draw(curve, width)
-        return f"With r = {width:g}, a threshold on z₁ gets {error:.0%} of the new points wrong."
+        said = f"With r = {width:g}, a threshold on z₁ gets {error:.0%} of the new points wrong."
+        piled = np.mean(cdist(Z[new], [np.median(Z[new], axis=0)]) < 0.05)  # a marker's size
+        return f"{said} In the middle, {piled:.0%} lie on one spot." if piled > 0.75 else said
 
     plane, limits = _plane("New points", [both.X], legend=look.class_keys(classes)), (-1.1, 1.1)
     chart = Panel("The threshold on z₁", "z₁ (scaled to fit)", "z₂ (scaled to fit)", limits, limits)
@@ -274,15 +275,14 @@ def _draw_rebuilt(ax: Axes, X: Array, position: Array, X_hat: Array) -> None:
     look.points(ax, X_hat, look.INK, ms=3, mew=0, zorder=4)
 
 
-def _draw_graph(views: list[Any], flat: Array, route: Array, jumps: Array, name: str) -> None:
-    """In each (axes, places), the walk along `route`, and the links `jumps` under that name."""
+def _draw_graph(views: dict[Axes, Any], flat: Array, route: Array, jumps: Array, name: str) -> None:
+    """At the places of each panel, the walk `route`, and the links `jumps` under that name."""
     width = 6 if len(jumps) < 9 else 1.5
-    for ax, places in views:
+    for ax, places in views.items():
         _draw_quarters(ax, places, flat[:, 0])
         look.segments(ax, *places[jumps.T], color=look.ORANGE, lw=width, zorder=4)
         ax.plot(*places[route].T, color=look.INK, lw=1.8, zorder=5)
-    look.label(views[0][0], [0.25, 1.92], "shortest walk", ha="right")
-    look.label(views[0][0], [0.65, -0.3], name if len(jumps) else "", c=look.ORANGE, weight="bold")
+    look.label([*views][0], [0.65, -0.3], name if len(jumps) else "", c=look.ORANGE, weight="bold")
 
 
 def _draw_paper(ax: Axes) -> None:
@@ -298,7 +298,7 @@ def _plane(title: str, clouds: Any, **options: Any) -> Panel:
 
 
 def _roll_and_map(maps: dict[float, Array]) -> list[Panel]:
-    roll = _plane("The roll", [(-1.2, -1.2), (2.3, 1.9)], backdrop=_draw_paper)
+    roll = _plane("The roll, and a walk in black", [(-1.2, -1.2), (2.3, 1.9)], backdrop=_draw_paper)
     strip = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * [manifolds.LENGTH, manifolds.WIDTH] / 2
     options = {"width": 1.4, "backdrop": lambda ax: look.polygon(ax, strip, "#00000012")}
     return [roll, _plane("Isomap's map, over the true strip", [*maps.values(), strip], **options)]
