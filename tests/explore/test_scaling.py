@@ -97,6 +97,25 @@ def test_the_students_curves_cross_there_and_settle_at_the_gaps_in_age(scaling):
     assert [good[-1], bad[-1]] == pytest.approx([26, 1], abs=0.001)
 
 
+@pytest.mark.parametrize("added", [[19, 43.5], [51, 43.5], [51, 31.5], [19, 31.5]])
+def test_no_label_hides_a_customer_added_in_a_corner(added):
+    bank = explore.income_units(CUSTOMERS, APPLICANT)
+    with canvas(bank).drawn(bank.state({"bad": [CUSTOMERS[1], added]})):
+        ax = canvas(bank).axes[0]
+        x, y = ax.transData.transform(added)
+        assert not any(text.get_window_extent().padded(6).contains(x, y) for text in ax.texts)
+
+
+@pytest.mark.parametrize("income", [30.5, 36, 38, 42, 44.5])
+def test_each_name_is_nearest_to_its_own_man(income):
+    bank, men = explore.income_units(CUSTOMERS, APPLICANT), ["Mr. Good", "Mr. Bad", "Mr. Unknown"]
+    with canvas(bank).drawn(bank.state({"income": income})):
+        ax = canvas(bank).axes[0]
+        at = {text.get_text(): text.get_position() for text in ax.texts}
+        people = KDTree(ax.transData.transform([*CUSTOMERS, [21, income]]))
+        assert list(people.query(ax.transData.transform([at[man] for man in men]))[1]) == [0, 1, 2]
+
+
 def test_the_normalized_bank_denies_in_every_unit(scaling):
     sigma = np.std(CUSTOMERS, axis=0)
     gaps = np.abs(np.subtract(CUSTOMERS, APPLICANT)) / sigma
@@ -105,6 +124,7 @@ def test_the_normalized_bank_denies_in_every_unit(scaling):
     quotes(scaling, distances, f"{gaps[0, 0]:g} σ", f"{gaps[1, 1]:g} σ")
     quotes(scaling, f"{sigma[0]} for age and {sigma[1]} for income", "counts as 200 dollars")
     figure = scaling.figures["income_units_again"]
+    assert says(figure) == scaling.says("income_units", unit=1), "it opens at the second table"
     for unit in 1, 125, 100_000:
         assert f"{distances}. Verdict: deny" in says(figure, unit=unit, inputs="normalized")
         assert "at this scale, 1 year = $200" in texts(figure, unit=unit, inputs="normalized")

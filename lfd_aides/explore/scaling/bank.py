@@ -33,7 +33,7 @@ def _euclid(X: Array, x: Array) -> Array:
 
 def income_units(
     customers: ArrayLike, applicant: ArrayLike, outcomes: ArrayLike | None = None,
-    distance: Function = _euclid, movable: bool = True,
+    distance: Function = _euclid, movable: bool = True, unit: float = 1000,
 ) -> Figure:  # fmt: skip
     """The bank's verdict on the applicant, as the unit of income changes.
 
@@ -41,7 +41,7 @@ def income_units(
     more. `outcomes` has +1 for each customer who paid, and otherwise −1. `distance(X, x)` returns
     the distance from each row of X to x. If `movable`, up to 12 customers of each kind can be
     dragged, and `dragged("good")` and `dragged("bad")` read them back, in thousands. If not,
-    the unit moves in finer steps.
+    the unit moves in finer steps. The figure opens at `unit`, in dollars.
     """
     bank = _Bank(customers, applicant, outcomes, distance)
     ledger = {"good": bank.X[:-1][bank.y == 1], "bad": bank.X[:-1][bank.y == -1]}
@@ -63,7 +63,7 @@ def income_units(
 
     ages = bank.slider(0, "age", "{:,.10g} years".format)
     incomes = bank.slider(1, "income", lambda thousands: _dollars(1000 * thousands))
-    units = _units(10 if movable else 20)  # homework 1's answer is read at one of the 10
+    units = _units(10 if movable else 20, unit)  # homework 1's answer is read at one of the 10
     controls = [units, ages, incomes, Choice("inputs", "Inputs", ["raw", "normalized"])]
     presets: dict[str, Any] = {f"Unit of ${unit}": {"unit": unit} for unit in (125, 160)}
     presets |= {"In dollars": {"unit": 1}, "Older": {"age": ages.nearest(45)}}
@@ -147,13 +147,13 @@ class _Bank:
         look.readout(ax, verdict.upper(), color=_COLORS[near], weight="bold", size="large")
         look.segments(ax, X[-1], X[rivals[near]], color=look.INK, lw=2.5)
         kinds = ["Mr. Good", "Mr. Bad"] if len(y) == 2 else ["good", "bad"]
-        names = dict(zip(kinds, X[rivals], strict=True))
-        drop = 0.16 * np.ptp(grid[:, 1])  # his name goes below him, off the line, if there is room
-        names["Mr. Unknown"] = X[-1] - [0, drop * (X[-1, 1] - drop > grid[0, 1])]
-        side = round(np.sqrt(len(grid)))
-        corners = {_verdict(0, lead[n]): grid[n] for n in (0, -1, -side, side - 1)}
+        side, span = round(np.sqrt(len(grid))), np.ptp(grid, axis=0)
+        is_low = 0.16 < (X[-1, 1] - grid[0, 1]) / span[1] < 0.45  # so his name goes below him
+        empty = [n for n in (0, -1, -side, side - 1) if (abs(X - grid[n]) > span / 4).any(1).all()]
+        corners = {_verdict(0, lead[n]): grid[n] for n in empty}
+        places = [*X[rivals], X[-1] - [0, 0.16 * span[1] * is_low], *corners.values()]
         colors = [*_COLORS, look.INK, *(_COLORS[region == "deny"] for region in corners)]
-        look.tags(ax, [*(names | corners).values()], [*names, *corners], colors)
+        look.tags(ax, places, [*kinds, "Mr. Unknown", *corners], colors)
         if view:
             reach = _euclid(Z[rivals], Z[-1]).max() or 1
             seen, around = (Z - Z[-1]) / reach, self.measure(Z[-1] + reach * _VIEW, Z[-1])
@@ -167,9 +167,9 @@ class _Bank:
         return distances[rivals]
 
 
-def _units(per_decade: int) -> Slider:
+def _units(per_decade: int, opening: float = 1000) -> Slider:
     stops = Slider.log_stops(1, 100_000, per_decade)
-    return Slider("unit", "Unit of income", stops, 1000, _dollars)
+    return Slider("unit", "Unit of income", stops, opening, _dollars)
 
 
 def _draw_people(ax: Axes, X: Array, y: Array) -> None:

@@ -113,7 +113,7 @@ def irrelevant_feature(trials: int, experiment: Function) -> Figure:
     (E_out,) = runs.results.values()
     results = {"1-NN": E_out, "at × 1": E_out.mean(axis=0)[:, :1], "tossing a coin": 0.5}
     errors = look.Curves(factors, results, by=[sizes], traced=True, log=False)
-    recorded, magnified = (list(map(look.around, runs.first(n, 80)[0].T)) for n in (1, 25))
+    recorded, seen = (list(map(look.around, runs.first(n, 80)[0].T)) for n in (1, 25))
     grid = look.grid(recorded[0], recorded[1], 70)
 
     def draw(plane: Axes, view: Axes, curve: Axes, factor: int, N: int) -> str:
@@ -132,7 +132,7 @@ def irrelevant_feature(trials: int, experiment: Function) -> Figure:
     ticks = {tick: f"{100 * tick:g}%" for tick in (0.002, 0.005, 0.02, 0.05, 0.2, 0.5)}
     panels = [
         Panel("1-NN is wrong in the grey", "x₁", "x₂", *recorded, width=1.15),
-        Panel("What 1-NN sees", "x₁", "x₂, magnified", *magnified, xticks=[], yticks=[], width=0.8),
+        Panel("What 1-NN sees", "x₁", "x₂, magnified", *seen, xticks=[], yticks=[], equal=True),
         errors.panel("", "E_out (log scale)", [0.002], ylog=True, yticks=ticks),
     ]
     presets = {"× 25, N = 80": {"factor": 25, "N": 80}}
