@@ -208,6 +208,23 @@ def test_the_order_contest_in_the_median_in_the_mean_and_against_a_fixed_order(p
     quotes(page, "a mean regret near 10%, and then VC", "about 45%")
 
 
+def test_the_trials_that_the_text_names_are_disasters(page):
+    found = Trials(lambda rng: on_page("contest")(rng, NOISES), trials=9).results
+    regret = regrets(found, 1, 7)
+    for name in "Rademacher", "permutation":
+        assert found[name][4, 2].argmin() == 8 and regret[name][4] == pytest.approx(300, abs=10)
+    assert regret["leave-one-out"][8] > 300
+    quotes(page, "in trial 5 they pick order 8, at four times the best", "as in trial 9")
+
+
+def test_the_printed_dimensions_are_those_of_the_lambda_contest(page):
+    printed = [float(d) for d in re.findall(r"tr H = +([\d.]+)", page.printed)]
+    inputs = [on_page("make_problem")(default_rng(seed), NOISES)[0] for seed in range(20)]
+    lams = 0, 1, 10, 100, 1000
+    found = [[penalties.effective_dimension(Z, lam) for lam in lams] for Z in inputs]
+    assert printed == pytest.approx(np.mean(found, axis=0), rel=0.1)
+
+
 @pytest.mark.slow
 def test_charging_for_the_noise_alone_mends_the_median_and_worsens_the_tail(page):
     changed, _ = page.answer_to("**Change the experiment.**")
@@ -245,8 +262,8 @@ def test_permutation_and_vc_trade_places_in_choosing_lambda(page, seed):
     for name in "E_out", "VC":
         assert 0.4 < np.median(LAMS[found[name][:, 0].argmin(axis=-1)]) < 2.2
     if seed == 0:
-        assert ", 46, " in page.says("choose_lambda").split("picks")[1]
-        assert ", 22, " in page.says("choose_lambda", noise=0.02).split("picks")[1]
+        assert ", λ = 46, " in page.says("choose_lambda").split("picks")[1]
+        assert ", λ = 22, " in page.says("choose_lambda", noise=0.02).split("picks")[1]
         shown = medians(page.figures["choose_lambda"], noise=0.02)
         assert len(shown) == 3
         assert shown == pytest.approx({name: clean[name] for name in shown}, abs=0.051)
@@ -300,7 +317,8 @@ def test_the_students_curve_threads_the_shuffles(page):
     for width in 0.01, 0.1, 1:
         sentence = page.says("your_penalty", width=width).split("penalty")[1]
         yours, simulated, _, best = decimals(sentence)
-        assert yours == pytest.approx(simulated, abs=0.01) and 0.05 < best < 0.5
+        assert yours == pytest.approx(simulated, abs=0.01) and best == 0.2
+    quotes(page, "at a width of 0.2")
     waiting = explore.your_penalty(None, page.namespace["x"], page.namespace["y"])
     assert "waiting for your function" in waiting.render().sentence
 

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from numpy.polynomial.legendre import legvander
 from numpy.random import Generator
 
-from lfd_aides._text import plain, some
 from lfd_aides._validation import Array
 from lfd_aides.figures import Choice, Figure, Panel, Slider, Trials, look
 from lfd_aides.penalties import vc_factor
@@ -61,7 +60,7 @@ def choose_order(
     """Methods choose a polynomial's order, 0 to 20. `experiment(rng, noises)` is one trial."""
     errors = Trials(lambda rng: experiment(rng, _NOISES), trials=trials, seed=seed).results
     one = replace(_ONE_TRIAL, xlabel="order Q", xticks=range(0, 21, 5))
-    return _contest("Choosing the order", errors, np.arange(21), "order {}", 7, one)
+    return _contest("Choosing the order", errors, np.arange(21), "order {:g}", 7, one)
 
 
 def choose_lambda(trials: int, experiment: Experiment) -> Figure:
@@ -96,8 +95,9 @@ def _contest(
         medians = table.draw(summary, at[1])
         rivals = [name for name in picks if name not in _ALSO_RAN] or list(picks)
         said = f"regret in {len(E_out):,} trials is {_listed({n: medians[n] for n in rivals})}"
-        usual = (plain(models[round(np.median(picks[name][:, at[1]]))], 2) for name in rivals)
-        return f"At noise {noise:g}, the median {said}. Their median picks: {some(usual)}."
+        usual = (models[round(np.median(picks[name][:, at[1]]))] for name in rivals)
+        named = ", ".join(model_name.format(float(f"{model:.2g}")) for model in usual)
+        return f"At noise {noise:g}, the median {said}. Their median picks, in turn: {named}."
 
     keys = [look.key("E_out", marker="*", line="-", ms=12)]  # the table's rows name the rest
     one = replace(one, xlim=look.around(models, one.xlog), ylim=(0.3, 50), legend=keys)

@@ -41,7 +41,7 @@ def random_signs(x: Array, experiment: Draw) -> Figure:
         look.points(history, np.c_[counts, each], look.SKY, ms=5, mew=0, zorder=1.5)
         look.here(history, (draws, each.mean()))
         history.plot(counts, each.cumsum() / counts, color=look.RED, lw=2.5)
-        look.tags(history, [(draws, each.mean())], [f"mean {each.mean():z.2f}"], [look.RED])
+        look.label(history, (0.9, 0.92 * reach), f"mean {each.mean():z.2f}", ha="left", c=look.RED)
         return (
             f"Draw {draws} has an optimism of {each[-1]:z.3f} at order {order}. "
             f"The mean so far is {each.mean():z.3f}."
@@ -54,7 +54,7 @@ def random_signs(x: Array, experiment: Draw) -> Figure:
             look.label(ax, (480, y * reach), text, ha="right", color=look.GREY)
 
     # As much room below 0 as above, or the axis would say which sign to expect.
-    grid, reach = np.linspace(x.min(), x.max(), 100), 1.05 * np.abs(optimism).max() or 1
+    grid, reach = np.linspace(x.min(), x.max(), 100), 1.2 * np.abs(optimism).max() or 1
     fit = _over(x, "The newest draw, and its fit", runs.first(0)[0], "random target")
     labels = "A dot for each draw", "number of draws", "optimism, E_out − E_in"
     limits = (0.8, 500), (-reach, reach)
