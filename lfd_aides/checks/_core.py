@@ -158,6 +158,8 @@ def call(
         given = f" It was given arrays of shape {shapes}." if shapes else ""
         if "broadcast" in str(error) or "mismatch" in str(error):
             given += " Each row is an example: check your axes and transposes."
+        if "indexing arrays" in str(error):
+            given += " To pick both rows and columns, write `X[rows][:, columns]`."
         problem = f"{type(error).__name__}: {str(error)[:300].rstrip('. ')}"
         raise Mistake("error", f"{name} raised {problem}.{given}") from None
 

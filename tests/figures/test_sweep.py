@@ -195,12 +195,13 @@ def test_trials_keep_arrays_by_setting_and_what_the_first_trial_draws():
 
 def test_a_trace_can_start_away_from_the_opening_and_a_legend_replaces_the_names():
     both = {"up": [1, 2, 3], "down": [3, 2, 1]}
-    curves = look.Curves(SPREAD, both, traced=True, start=4, legend=True)
+    curves = look.Curves(SPREAD, both, traced=True, start=2, legend=True)
     figure = Figure("", [SPREAD], [curves.panel()], lambda ax, spread: curves.draw(ax, spread))
     assert [key.get_label() for key in figure.panels[0].legend] == ["up", "down"]
-    with canvas(figure).drawn(figure.state({"spread": 2})):
-        (ax,) = canvas(figure).axes
-        assert ax.lines[0].get_xydata().tolist() == [[2, 2], [4, 3]] and not ax.texts
+    for spread, reached in (1, [1, 2]), (2, [1, 2]), (4, [1, 2, 4]):
+        with canvas(figure).drawn(figure.state({"spread": spread})):
+            (ax,) = canvas(figure).axes
+            assert ax.lines[0].get_xdata().tolist() == reached and not ax.texts
 
 
 @pytest.mark.parametrize(("height", "is_above"), [(0.56, False), (0.44, True), (0.9, True)])

@@ -248,8 +248,9 @@ def your_odd_fit(fit_odd: Function) -> Figure:
     Z, V, V_mirror = (legvander(at, 5) for at in (x, VIRTUAL, -VIRTUAL))
 
     def draw(plane: Axes, lam: float) -> str:
+        _draw_fits(plane, x, y, truth)  # first, so that it shows while the exercise is unsolved
         g = legval(LINE, call(fit_odd, Z, y, V, V_mirror, lam, shape=(6,)))
-        _draw_fits(plane, x, y, truth, g)
+        plane.plot(LINE, g, color=look.BLUE, lw=2.5)
         right, left = (np.mean((g - truth)[side * LINE > 0] ** 2) for side in (1, -1))
         return (
             f"At λ = {plain(lam)}, E_out is {right:.3f} on the right, where the data are, and "

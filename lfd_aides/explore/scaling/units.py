@@ -164,7 +164,8 @@ def credit_units(X: ArrayLike, y: ArrayLike, experiment: Function, names: Names 
         look.classes(people, shown, decisions[0, factors.index(factor), :300], [1, -1], ms=5)
         look.rings(people, shown[changed[0, factors.index(factor), :300]], ms=9)
         share, error, _ = shares.draw(curve, factor)
-        errors = f"The error is {error:.1%}, against {shares.at(1)['wrong'][0]:.1%} at × 1."
+        against = f", against {shares.at(1)['wrong'][0]:.1%} at × 1" * (factor != 1)
+        errors = f"The error is {error:.1%}{against}."
         return f"With {up} multiplied by {factor:,g}, {share:.1%} of decisions change. {errors}"
 
     keys = [*look.class_keys([f"judged {name}" for name in classes]), look.ring_key("changed")]

@@ -34,8 +34,8 @@ class Curves:
     `styles` lists a (color, line) for each. The axis is logarithmic if the stops look so, or if
     `log` says so. A stop at 0 then stands apart, on the left.
 
-    A `traced` curve is drawn only from `start`, or else the control's opening stop, to the current
-    one, so that the picture does not answer a question before the student has dragged.
+    A `traced` curve spans only the control's opening stop, the current one and any `start`, so
+    that the picture does not answer a question before the student has dragged.
     """
 
     def __init__(
@@ -52,6 +52,7 @@ class Curves:
         legend: bool = False,
     ) -> None:
         self._traced, self._start = traced, along.index(along.default if start is None else start)
+        self._opening = along.index(along.default)
         self._named, self._legend = named and not legend, legend
         self._controls, self._axis = (along, *by), _Axis(along, log)
         self._styles = dict(zip(results, itertools.cycle(styles or _STYLES)))
@@ -99,7 +100,7 @@ class Curves:
         stop, *rest = self._indices(values)
         means = {name: mean for name, (mean, _) in self.at(*values).items()}
         if self._traced and not whole:
-            first, last = sorted([self._start, stop])
+            first, _, last = sorted([self._start, self._opening, stop])
             self._lines(ax, rest, slice(first, last + 1))
             if first == last:
                 self._invite(ax, means.values())
