@@ -99,3 +99,8 @@ class TestSnooping(CheckContract):
             },
         ),
     }
+
+
+def test_rows_and_columns_in_one_pair_of_brackets_get_their_own_advice():
+    feedback = snooping.predict_held(lambda X, y, held, k: X[held, np.arange(k)])
+    assert "X[rows][:, columns]" in feedback.message
