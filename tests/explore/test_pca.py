@@ -347,7 +347,8 @@ def test_a_right_function_rides_on_the_curve_which_is_lowest_after_a_few_dozen(l
     for k, noise in (1, 1), (30, 0.75), (256, 0.75), (256, 0):
         with notebooks.canvas(figure).drawn(figure.state({"k": k, "noise": noise})) as (_, artists):
             curve, *_, dot = (a.get_ydata() for a in artists if isinstance(a, Line2D))
-        assert dot[0] == pytest.approx(curve[-1]) and len(curve) == ks.index(k) + 1
+        assert dot[0] == pytest.approx(curve[ks.index(k)])
+        assert len(curve) == ks.index(max(k, figure.controls[0].default)) + 1
         curves[noise] = curve
     assert 30 <= ks[curves[0.75].argmin()] <= 40
     assert curves[0.75][-1] == pytest.approx(0.75**2, rel=0.05)
