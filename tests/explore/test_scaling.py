@@ -124,7 +124,6 @@ def test_the_normalized_bank_denies_in_every_unit(scaling):
     quotes(scaling, distances, f"{gaps[0, 0]:g} σ", f"{gaps[1, 1]:g} σ")
     quotes(scaling, f"{sigma[0]} for age and {sigma[1]} for income", "counts as 200 dollars")
     figure = scaling.figures["income_units_again"]
-    assert says(figure) == scaling.says("income_units", unit=1), "it opens at the second table"
     for unit in 1, 125, 100_000:
         assert f"{distances}. Verdict: deny" in says(figure, unit=unit, inputs="normalized")
         assert "at this scale, 1 year = $200" in texts(figure, unit=unit, inputs="normalized")
@@ -292,7 +291,7 @@ def test_normalizing_the_applicants_ends_the_changes_but_not_the_errors(scaling)
     run_cell(source.replace("    g =", f"    {line}\n    g ="), names)
     figure = explore.credit_units(names["applicants"], names["loans"], names["loan_decisions"])
     for factor in stops(scaling, "credit_units"):
-        changed, error, _ = percents(figure, factor=factor)
+        changed, error, *_ = percents(figure, factor=factor)
         assert changed <= 1 and 33 < error < 37
 
 

@@ -33,7 +33,7 @@ def _euclid(X: Array, x: Array) -> Array:
 
 def income_units(
     customers: ArrayLike, applicant: ArrayLike, outcomes: ArrayLike | None = None,
-    distance: Function = _euclid, movable: bool = True, unit: float = 1000,
+    distance: Function = _euclid, movable: bool = True,
 ) -> Figure:  # fmt: skip
     """The bank's verdict on the applicant, as the unit of income changes.
 
@@ -41,7 +41,7 @@ def income_units(
     more. `outcomes` has +1 for each customer who paid, and otherwise −1. `distance(X, x)` returns
     the distance from each row of X to x. If `movable`, up to 12 customers of each kind can be
     dragged, and `dragged("good")` and `dragged("bad")` read them back, in thousands. If not,
-    the unit moves in finer steps. The figure opens at `unit`, in dollars.
+    the unit moves in finer steps.
     """
     bank = _Bank(customers, applicant, outcomes, distance)
     ledger = {"good": bank.X[:-1][bank.y == 1], "bad": bank.X[:-1][bank.y == -1]}
@@ -63,7 +63,7 @@ def income_units(
 
     ages = bank.slider(0, "age", "{:,.10g} years".format)
     incomes = bank.slider(1, "income", lambda thousands: _dollars(1000 * thousands))
-    units = _units(10 if movable else 20, unit)  # homework 1's answer is read at one of the 10
+    units = _units(10 if movable else 20)  # homework 1's answer is read at one of the 10
     controls = [units, ages, incomes, Choice("inputs", "Inputs", ["raw", "normalized"])]
     presets: dict[str, Any] = {f"Unit of ${unit}": {"unit": unit} for unit in (125, 160)}
     presets |= {"In dollars": {"unit": 1}, "Older": {"age": ages.nearest(45)}}
@@ -167,9 +167,9 @@ class _Bank:
         return distances[rivals]
 
 
-def _units(per_decade: int, opening: float = 1000) -> Slider:
+def _units(per_decade: int) -> Slider:
     stops = Slider.log_stops(1, 100_000, per_decade)
-    return Slider("unit", "Unit of income", stops, opening, _dollars)
+    return Slider("unit", "Unit of income", stops, 1000, _dollars)
 
 
 def _draw_people(ax: Axes, X: Array, y: Array) -> None:
